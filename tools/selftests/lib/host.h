@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The machine under test: its files, CPUs, clocks, memory, processes and kernel log. */
+#ifndef SELFTEST_HOST_H
+#define SELFTEST_HOST_H
+
+#include <sched.h>
+#include <sys/types.h>
+#include <time.h>
+
+#include "base.h"
+
+/* The name of the modelled CPU, or NULL on real hardware. */
+const char *lab_cpu(void);
+/* Skips the case on real hardware: "needs the lab: @why". */
+void need_lab(const char *why);
+/* The same, for a case that steers the model. Knobs are put back when the case ends. */
+void need_model(const char *why);
+bool kernel_at_least(int major, int minor);
+
+/* The file without its last newline, or NULL. The text lasts until the next call. */
+__printf(1, 2) char *try_read_text(const char *path, ...);
+__printf(1, 2) char *read_text(const char *path, ...);
+__printf(2, 3) void write_text(const char *path, const char *format, ...);
+
+/* @name is a file of /proc/sys/kernel. The old value comes back when the case ends. */
+void sysctl_set(const char *name, long value);
+long sysctl_get(const char *name);
+void sysctl_prepare(void);
+void sysctl_restore(void);
+
+int cpu_count(void);
+void parse_cpu_list(const char *list, cpu_set_t *cpus);
+/* Binds the calling thread to @cpu. */
+void pin(int cpu);
+/* The CPU on which to test: $SELFTEST_CPU, or 0. */
+int test_cpu(void);
+
+u64 clock_ns(clockid_t clock);
+/* Zeroed and faulted in. */
+void *map_private(size_t size);
+void *map_shared(size_t size);
+/* Waits for a child, which must exit with status 0. */
+void reap(pid_t child);
+
+/* Starts to read the kernel log from now. */
+int klog_open(void);
+/* The number of messages since the last call that contain @text. */
+int klog_count(int klog, const char *text);
+
+/* A seeded generator: the same state gives the same numbers everywhere. */
+u64 random_next(u64 *state);
+
+#endif

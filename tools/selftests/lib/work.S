@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* In assembly, so that no compiler changes what the loops do. See work.h. */
+
+.macro begin name
+	.globl \name
+	.type \name, @function
+\name:	.cfi_startproc
+.endm
+
+.macro end name
+	ret
+	.cfi_endproc
+	.size \name, . - \name
+.endm
+
+.macro access_loop name, label, access:vararg
+begin \name
+	xor %eax, %eax
+	dec %rsi
+	.globl \label
+\label:
+1:	\access
+	add %rdx, %rax
+	and %rsi, %rax
+	dec %rcx
+	jnz 1b
+end \name
+.endm
+
+	.text
+access_loop work_loads, work_load_ip, mov (%rdi,%rax), %r8
+access_loop work_stores, work_store_ip, mov %rcx, (%rdi,%rax)
+
+begin work_spin
+1:	dec %rdi
+	.globl work_spin_ip
+work_spin_ip:
+	jnz 1b
+end work_spin
+
+	.section .note.GNU-stack, "", @progbits
