@@ -1,0 +1,11 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The only process under User-mode Linux: loads /test.ko and powers off.
+ * It is built on the kernel's nolibc, since glibc would use vector registers
+ * that this kernel does not save (see debug-kernel.sh).
+ */
+int main(void)
+{
+	my_syscall3(__NR_finit_module, open("/test.ko", O_RDONLY), "", 0);
+	return reboot(LINUX_REBOOT_CMD_POWER_OFF);
+}
