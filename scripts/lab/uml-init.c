@@ -6,6 +6,8 @@
  */
 int main(void)
 {
-	my_syscall3(__NR_finit_module, open("/test.ko", O_RDONLY), "", 0);
+	int module = open("/test.ko", O_RDONLY);
+
+	my_syscall3(__NR_finit_module, module, "", 0);
 	return reboot(LINUX_REBOOT_CMD_POWER_OFF);
 }
