@@ -15,10 +15,12 @@ typedef __s64 s64;
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
 #define BIT_ULL(n)		((u64)1 << (n))
+#define SZ_1M			0x100000
 #define NSEC_PER_MSEC		1000000ULL
 #define NSEC_PER_SEC		1000000000ULL
 
-#define __printf(text, first)	__attribute__((__format__(printf, text, first)))
-#define __noreturn		__attribute__((__noreturn__))
+#define __printf(text, first)	__attribute((format(printf, text, first)))
+#define __noreturn		__attribute((noreturn))
+#define __always_unused		__attribute((unused))
 
 #endif

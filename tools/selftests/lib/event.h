@@ -12,6 +12,9 @@
 #define INSTRUCTIONS	"event=0xc0"
 #define BRANCHES	"event=0xc4"
 #define CYCLES		"event=0x3c"
+/* Every core has these too, and can sample them precisely. */
+#define ALL_LOADS	"event=0xd0,umask=0x81"
+#define ALL_STORES	"event=0xd0,umask=0x82"
 
 struct event_count {
 	u64 value;

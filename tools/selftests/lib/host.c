@@ -181,7 +181,7 @@ u64 clock_ns(clockid_t clock)
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
-static void *map(size_t size, int flags)
+static void *map_anonymous(size_t size, int flags)
 {
 	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
 			    flags | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
@@ -192,12 +192,12 @@ static void *map(size_t size, int flags)
 
 void *map_private(size_t size)
 {
-	return map(size, MAP_PRIVATE);
+	return map_anonymous(size, MAP_PRIVATE);
 }
 
 void *map_shared(size_t size)
 {
-	return map(size, MAP_SHARED);
+	return map_anonymous(size, MAP_SHARED);
 }
 
 void reap(pid_t child)
@@ -238,4 +238,13 @@ u64 random_next(u64 *state)
 	value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
 	value = (value ^ value >> 27) * 0x94d049bb133111eb;
 	return value ^ value >> 31;
+}
+
+void lift_rate_limit(void)
+{
+	/* The kernel refuses a new rate while the percentage is 0. */
+	if (sysctl_get("perf_cpu_time_max_percent"))
+		sysctl_set("perf_event_max_sample_rate", 100000);
+	if (lab_cpu())
+		sysctl_set("perf_cpu_time_max_percent", 0);
 }

@@ -25,6 +25,8 @@ __printf(2, 3) void write_text(const char *path, const char *format, ...);
 /* @name is a file of /proc/sys/kernel. The old value comes back when the case ends. */
 void sysctl_set(const char *name, long value);
 long sysctl_get(const char *name);
+/* Emulated interrupts look slow, and would be throttled. Call it before the first open. */
+void lift_rate_limit(void);
 void sysctl_prepare(void);
 void sysctl_restore(void);
 

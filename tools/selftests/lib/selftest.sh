@@ -32,6 +32,16 @@ need_lab() {
 	[[ -n ${LAB_CPU:-} ]] || skip "needs the lab: $1"
 }
 
+# steer_model WHY [KNOB VALUE]...: skips without the model. The knobs go back to 0 after the case.
+steer_model() {
+	[[ -n ${LAB_CPU:-} ]] || skip "needs the PMU model: $1"
+	shift
+	(($#)) || return 0
+	modelctl set "$@"
+	# shellcheck disable=SC2064 # the names are wanted now
+	trap "modelctl set $(printf '%s 0%.0s ' "$@")" EXIT
+}
+
 # check_equal WHAT VALUE EXPECTED
 check_equal() {
 	[[ $2 == "$3" ]] || fail "$1 is '$2', not '$3'"
@@ -114,7 +124,7 @@ ktap_case() {
 	echo "${KTAP_INDENT:-}$result $1 $2$directive"
 }
 
-# ktap_main [PATTERN...]: runs the chosen cases, in the order of their names, and exits.
+# ktap_main [PATTERN...]: runs the chosen cases, in the order of their names. Call it last.
 ktap_main() {
 	local name names=() number=0
 
@@ -131,5 +141,5 @@ ktap_main() {
 	for name in "${names[@]}"; do
 		ktap_case $((++number)) "$name"
 	done
-	exit "$ktap_status"
+	return "$ktap_status"
 }

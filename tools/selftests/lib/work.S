@@ -31,6 +31,17 @@ end \name
 access_loop work_loads, work_load_ip, mov (%rdi,%rax), %r8
 access_loop work_stores, work_store_ip, mov %rcx, (%rdi,%rax)
 
+begin work_paced_loads
+	sub $4, %rsi
+	shr %rsi
+1:	mov (%rdi), %r8
+	mov %rsi, %rax
+2:	dec %rax
+	jnz 2b
+	dec %rdx
+	jnz 1b
+end work_paced_loads
+
 begin work_spin
 1:	dec %rdi
 	.globl work_spin_ip
