@@ -23,11 +23,10 @@ fi
 
 # Only files whose content changed get a new time, so that a rebuild is short.
 cp -a "$source.orig" "$work/patched"
-for patch in "$model"/*.patch; do
-	[[ ! -e $patch ]] || patch -d "$work/patched" -p1 <"$patch"
-done
-mkdir "$work/patched/target/i386/pmu-model"
-rsync --include='*.[ch]' --exclude='*' -d "$model/" "$work/patched/target/i386/pmu-model/"
+patch -d "$work/patched" -p1 <"$model/hooks.patch"
+inside=$work/patched/target/i386/pmu-model
+rsync --include='*.[ch]' --exclude='*' -d "$model/" "$inside/"
+(cd "$inside" && printf "i386_system_ss.add(files('%s'))\n" *.c >meson.build)
 printf 'CONFIG_%s=y\n' Q35 VIRTIO_PCI VIRTIO_9P VIRTIO_BLK HPET \
 	>"$work/patched/configs/devices/x86_64-softmmu/lab.mak"
 rsync -rlpc "$work/patched/" "$source/"

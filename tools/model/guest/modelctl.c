@@ -71,7 +71,7 @@ static int lookup(const char *const *names, const char *word)
 	errx(2, "unknown name '%s'; see modelctl --help", word);
 }
 
-static __u64 number(const char *word)
+static __u64 parse_number(const char *word)
 {
 	__u64 value;
 	char *end;
@@ -108,7 +108,7 @@ static void set_knobs(char **words)
 		if (!words[1])
 			errx(2, "%s needs a value", words[0]);
 		request(MODEL_OP_SET, knob,
-			knob == MODEL_DAMAGE ? (__u64)lookup(damages, words[1]) : number(words[1]));
+			knob == MODEL_DAMAGE ? (__u64)lookup(damages, words[1]) : parse_number(words[1]));
 	}
 }
 
@@ -120,7 +120,7 @@ static void print_names(const char *title, const char *const *names)
 	putchar('\n');
 }
 
-static void usage(void)
+static void print_help(void)
 {
 	puts("usage: modelctl COMMAND\n"
 	     "  set KNOB VALUE...   turn one or more knobs, on all CPUs\n"
@@ -159,7 +159,7 @@ int main(int argc, char **argv)
 	if (argc < 2)
 		errx(2, "no command; see modelctl --help");
 	if (is(argv, "--help", 0, 0))
-		usage();
+		print_help();
 	else if (is(argv, "set", 2, argc))
 		set_knobs(argv + 2);
 	else if (is(argv, "get", 0, 1))
@@ -175,15 +175,15 @@ int main(int argc, char **argv)
 	else if (is(argv, "profile", 0, 0))
 		print_profile();
 	else if (is(argv, "pmi", 0, 1))
-		request(MODEL_OP_PMI, 0, argv[2] ? number(argv[2]) : 0);
+		request(MODEL_OP_PMI, 0, argv[2] ? parse_number(argv[2]) : 0);
 	else if (is(argv, "nmi", 0, 1))
-		request(MODEL_OP_NMI, 0, argv[2] ? number(argv[2]) : 0);
+		request(MODEL_OP_NMI, 0, argv[2] ? parse_number(argv[2]) : 0);
 	else if (is(argv, "guest", 1, 1))
-		request(MODEL_OP_GUEST_MODE, 0, number(argv[2]));
+		request(MODEL_OP_GUEST_MODE, 0, parse_number(argv[2]));
 	else if (is(argv, "peek", 1, 1))
-		printf("0x%llx\n", request(MODEL_OP_PEEK, number(argv[2]), 0));
+		printf("0x%llx\n", request(MODEL_OP_PEEK, parse_number(argv[2]), 0));
 	else if (is(argv, "poke", 2, 2))
-		request(MODEL_OP_POKE, number(argv[2]), number(argv[3]));
+		request(MODEL_OP_POKE, parse_number(argv[2]), parse_number(argv[3]));
 	else
 		errx(2, "no command '%s'; see modelctl --help", argv[1]);
 	return 0;

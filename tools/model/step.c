@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Retires instructions. While anything needs it, translated code calls in before
+ * each one. That retires the one before, whose results and successor are known by
+ * then. An instruction that faults is forgotten, so counts are exact.
+ */
+#include "qemu/osdep.h"
+#include "model.h"
+#include "exec/exec-all.h"
+#include "exec/helper-proto.h"
+
+/* Without -icount the timer comes late, so short periods also look at the clock. */
+#define STEPS_PER_POLL	64
+
+void pmu_choose_stepping(struct pmu *pmu)
+{
+	const struct plan *plan = &pmu->plan;
+	bool needed = plan->by_instruction || plan->by_clock_poll || plan->lbr_on ||
+		      pmi_waiting(&pmu->pmi) || knob(MODEL_MEASURE) || knob(MODEL_PROFILE);
+	u32 flags = needed ? PMU_TB_STEP : 0;
+
+	if (flags == pmu->env->pmu.tb_flags)
+		return;
+	pmu->env->pmu.tb_flags = flags;
+	pmu->insn.in_flight = false;
+	/* Or QEMU would chain this block to one of the other kind. */
+	pmu->leave_block = true;
+}
+
+static void count(struct pmu *pmu, u64 counters, const struct access *access)
+{
+	u64 wrapped = 0;
+
+	while (counters) {
+		int counter = pop_counter(&counters);
+
+		pmu->value[counter] = (pmu->value[counter] + 1) & COUNTER_MASK;
+		wrapped |= pmu->value[counter] ? 0 : BIT_ULL(counter);
+	}
+	if (wrapped)
+		pmu_overflow(pmu, wrapped, access);
+}
+
+static void retire_access(struct pmu *pmu, u64 address, int kind)
+{
+	const u64 *counting = pmu->plan.counting[pmu->insn.user];
+	struct access access = { .address = address };
+	u64 counters;
+
+	if (pmu->plan.uses_cache)
+		cache_access(pmu, kind, &access);
+	if (kind & PMU_STORE)
+		counters = counting[EVENT_STORES] | counting[EVENT_SAMPLED_STORES];
+	else if (access.latency > pmu->reg.extra[EXTRA_LOAD_LATENCY])
+		counters = counting[EVENT_LOADS] | counting[EVENT_SLOW_LOADS];
+	else
+		counters = counting[EVENT_LOADS];
+	count(pmu, counters, &access);
+}
+
+static void retire_accesses(struct pmu *pmu)
+{
+	const struct pmu_probe *probe = &pmu->env->pmu;
+	const u64 *counting = pmu->plan.counting[pmu->insn.user];
+	u64 start = knob(MODEL_RANGE_START), end = knob(MODEL_RANGE_END);
+
+	if (!(counting[EVENT_LOADS] | counting[EVENT_SLOW_LOADS] |
+	      counting[EVENT_STORES] | counting[EVENT_SAMPLED_STORES]))
+		return;
+	for (int i = 0; i < PMU_MAX_ACCESSES && probe->any_access >> 8 * i; i++) {
+		u64 address = probe->address[i];
+
+		if (end && (address < start || address >= end))
+			continue;
+		if (probe->kind[i] & PMU_LOAD)
+			retire_access(pmu, address, probe->kind[i] & ~PMU_STORE);
+		if (probe->kind[i] & PMU_STORE)
+			retire_access(pmu, address, probe->kind[i] & ~PMU_LOAD);
+	}
+}
+
+static void measure(struct pmu *pmu, bool finished)
+{
+	bool user = pmu->insn.user;
+
+	if (knob(MODEL_MEASURE)) {
+		pmu->counts[user ? MODEL_USER_INSNS : MODEL_KERNEL_INSNS] += finished;
+		if (pmu->insn.info.kind == PMU_REP && pmu->env->pmu.any_access)
+			pmu->counts[user ? MODEL_USER_REP_ROUNDS : MODEL_KERNEL_REP_ROUNDS]++;
+	}
+	if (knob(MODEL_PROFILE) && finished && !user)
+		profile_add(pmu->insn.ip);
+}
+
+static void retire_due(struct pmu *pmu)
+{
+	const u64 *counting = pmu->plan.counting[pmu->insn.user];
+	u64 due = pmu->due &
+		  (counting[EVENT_CYCLES] | counting[EVENT_REF_CYCLES] | counting[EVENT_SLOTS]);
+
+	if (!due)
+		return;
+	clock_catch_up(pmu);
+	pmu->due &= ~due;
+	count(pmu, due, NULL);
+	clock_arm(pmu);
+}
+
+static void retire(struct pmu *pmu, u64 next_ip)
+{
+	const u64 *counting = pmu->plan.counting[pmu->insn.user];
+	enum pmu_insn_kind kind = pmu->insn.info.kind;
+	/* A REP comes by once for each round, and retires when it moves on. */
+	bool finished = kind != PMU_REP || next_ip != pmu->insn.ip;
+
+	pmu->insn.in_flight = false;
+	pmu->next_ip = next_ip;
+	pmu->lbr.age++;
+	if (pmu->plan.lbr_on && kind <= PMU_INTERRUPT)
+		lbr_branch(pmu);
+	if (kind == PMU_INTERRUPT)
+		return;
+	if (pmi_waiting(&pmu->pmi))
+		pmi_advance(pmu, 1);
+	measure(pmu, finished);
+	if (finished && counting[EVENT_INSTRUCTIONS])
+		count(pmu, counting[EVENT_INSTRUCTIONS], NULL);
+	if (kind <= PMU_FAR && counting[EVENT_BRANCHES])
+		count(pmu, counting[EVENT_BRANCHES], NULL);
+	if (pmu->env->pmu.any_access)
+		retire_accesses(pmu);
+	if (pmu->due)
+		retire_due(pmu);
+}
+
+static void poll_clock(struct pmu *pmu)
+{
+	if (pmu->clock_user != in_user_mode(pmu)) {
+		clock_catch_up(pmu);
+		pmu->clock_user = in_user_mode(pmu);
+		clock_arm(pmu);
+	} else if (++pmu->steps % STEPS_PER_POLL == 0) {
+		clock_catch_up(pmu);
+	}
+}
+
+void helper_pmu_step(CPUX86State *env, target_ulong ip, u32 info, void *block)
+{
+	struct pmu *pmu = env->pmu.model;
+
+	pmu->next_info.word = info;
+	pmu->block = block;
+	pmu->leave_block = false;
+	if (pmu->insn.in_flight)
+		retire(pmu, ip);
+	if (pmu->plan.by_clock_poll)
+		poll_clock(pmu);
+	pmu->block = NULL;
+	if (pmu->leave_block) {
+		/* Unwinding does not restore the lazy flags at the start of a REP. */
+		if (pmu->next_info.cc_op != CC_OP_DYNAMIC)
+			env->cc_op = pmu->next_info.cc_op;
+		cpu_loop_exit_restore(env_cpu(env), GETPC());
+	}
+	pmu->insn = (struct insn){ ip, pmu->next_info, in_user_mode(pmu), true };
+	env->pmu.any_access = 0;
+}
+
+void pmu_abandon_insn(CPUX86State *env)
+{
+	if (env->pmu.model)
+		env->pmu.model->insn.in_flight = false;
+}
+
+void pmu_halt(CPUX86State *env)
+{
+	struct pmu *pmu = env->pmu.model;
+
+	if (!pmu)
+		return;
+	clock_catch_up(pmu);
+	pmu->halted = true;
+	/* What waits for more instructions would otherwise wait for the next interrupt. */
+	if (pmi_waiting(&pmu->pmi))
+		pmi_advance(pmu, UINT64_MAX);
+}
+
+/* Before the CPU takes an interrupt or an exception. */
+void pmu_interrupt(CPUX86State *env, bool software, bool external, u64 next_ip)
+{
+	struct pmu *pmu = env->pmu.model;
+
+	if (!pmu)
+		return;
+	if (pmu->halted) {
+		clock_catch_up(pmu);
+		pmu->halted = false;
+		clock_arm(pmu);
+	}
+	/* An exception that points at the instruction in flight is its fault. */
+	if (pmu->insn.in_flight && (software || external || env->eip != pmu->insn.ip))
+		retire(pmu, software ? next_ip : env->eip);
+	pmu->insn = (struct insn){ env->eip, { .kind = PMU_INTERRUPT }, in_user_mode(pmu),
+				   env->pmu.tb_flags };
+}
