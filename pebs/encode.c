@@ -1,0 +1,284 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Checking of an event's attributes, and their translation for the hardware. Pure. */
+#include <linux/bitops.h>
+#include <linux/errno.h>
+
+#include "encode.h"
+
+/* Raw codes often have these set. The built-in driver ignores them too. */
+#define IGNORED_BITS	(PEBS_SELECT_USER | PEBS_SELECT_KERNEL | PEBS_SELECT_PIN | \
+			 PEBS_SELECT_INTERRUPT | PEBS_SELECT_ENABLE)
+#define TX_BITS		(PEBS_SELECT_IN_TX | PEBS_SELECT_CHECKPOINT)
+#define MODIFIERS	(PEBS_SELECT_EDGE | PEBS_SELECT_INVERT | PEBS_SELECT_CMASK | TX_BITS)
+
+#define CHECKPOINT_COUNTER	BIT_ULL(2)
+#define CODE_TX_ABORTS		0x04c9
+#define XMM_REGISTERS		GENMASK_ULL(63, 32)
+
+#define MEMORY_FIELDS	(PERF_SAMPLE_ADDR | PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE | \
+			 PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT_TYPE | PERF_SAMPLE_TRANSACTION)
+#define REGISTER_FIELDS	(PERF_SAMPLE_REGS_INTR | PERF_SAMPLE_REGS_USER)
+
+#define ACCEPTED	((struct pebs_refusal) {})
+
+static struct pebs_refusal malformed(const char *reason)
+{
+	return (struct pebs_refusal) { -EINVAL, reason };
+}
+
+static struct pebs_refusal unsupported(const char *reason)
+{
+	return (struct pebs_refusal) { -EOPNOTSUPP, reason };
+}
+
+static struct pebs_refusal check_attributes(const struct pebs_caps *caps,
+					    const struct perf_event_attr *attr)
+{
+	bool xmm = (attr->sample_type & PERF_SAMPLE_REGS_INTR) &&
+		   (attr->sample_regs_intr & XMM_REGISTERS);
+
+	if (attr->config & ~(caps->select_bits | IGNORED_BITS))
+		return malformed("config has bits that this CPU lacks: see the PMU's format/");
+	if (attr->config2)
+		return unsupported("automatic counter reload is not supported: clear config2");
+	if (attr->sigtrap)
+		return unsupported("sigtrap is not supported: use O_ASYNC for signals");
+	if (attr->aux_output || (attr->sample_type & PERF_SAMPLE_AUX))
+		return unsupported("AUX areas are not supported: use the built-in driver");
+	if (attr->precise_ip && !attr->sample_period)
+		return malformed("a precise event must sample: give a period, or drop :p");
+	if (attr->precise_ip && attr->exclude_host)
+		return unsupported("PEBS is off in guest mode: drop :p or :G");
+	if ((attr->sample_regs_user & XMM_REGISTERS) || (xmm && !attr->precise_ip))
+		return malformed("XMM registers come only with precise events and -I");
+	if (attr->precise_ip && (attr->config & TX_BITS))
+		return unsupported("in_tx and in_tx_cp cannot be precise: drop :p");
+	/* The overflow would abort the transaction, and the abort undo the overflow. */
+	if (attr->sample_period && (attr->config & PEBS_SELECT_CHECKPOINT))
+		return unsupported("in_tx_cp cannot sample: count it with perf stat");
+	return ACCEPTED;
+}
+
+static const struct pebs_rule *find_rule(const struct pebs_rule *rule, u16 code)
+{
+	for (; rule->mask; rule++) {
+		if ((code & rule->mask) >= rule->first && (code & rule->mask) <= rule->last)
+			return rule;
+	}
+	return NULL;
+}
+
+/* A fixed counter has no event select, so the code must come with nothing else. */
+static u64 fixed_counters(const struct pebs_events *events, u64 select)
+{
+	const struct pebs_fixed_event *fixed;
+
+	/* Event 0 with unit mask n + 1 is perf's name for fixed counter n. */
+	if (select && !(select & ~GENMASK_ULL(11, 8)))
+		return PEBS_FIXED((select >> 8) - 1);
+	for (fixed = events->fixed; fixed->code; fixed++) {
+		if (fixed->code == select)
+			return PEBS_FIXED(fixed->number);
+	}
+	return 0;
+}
+
+static u64 general_counters(const struct pebs_events *events, u64 select,
+			    struct pebs_config *config)
+{
+	u16 code = select & PEBS_SELECT_CODE;
+	const struct pebs_rule *rule = NULL;
+	u64 counters = PEBS_GENERAL_COUNTERS;
+
+	if (code && !(select & PEBS_SELECT_NUMBER))
+		return 0;
+	if (config->precise && !(select & MODIFIERS))
+		rule = find_rule(events->precise_rules, code);
+	rule = rule ?: find_rule(events->rules, code);
+	if (rule) {
+		counters = rule->counters;
+		config->access = rule->access;
+	}
+	return select & PEBS_SELECT_CHECKPOINT ? counters & CHECKPOINT_COUNTER : counters;
+}
+
+static u64 precise_counters(const struct pebs_caps *caps, const struct perf_event_attr *attr,
+			    u64 select)
+{
+	u64 counters = attr->precise_ip == 3 ? caps->distributed : caps->precise;
+
+	if (select != PEBS_CODE_INSTRUCTIONS)
+		return counters;
+	if (attr->precise_ip == 3 && !(caps->core->flags & PEBS_CORE_ATOM))
+		counters &= PEBS_FIXED(0);
+	if ((attr->sample_type & PERF_SAMPLE_WEIGHT_TYPE) &&
+	    (caps->core->flags & PEBS_CORE_FIXED_UNTIMED))
+		counters &= ~PEBS_FIXED(0);
+	return counters;
+}
+
+static struct pebs_refusal encode_counters(const struct pebs_caps *caps,
+					   const struct perf_event_attr *attr,
+					   struct pebs_config *config)
+{
+	const struct pebs_events *events = caps->core->events;
+	u64 select = attr->config & caps->select_bits;
+	u64 counters = general_counters(events, select, config) | fixed_counters(events, select);
+
+	counters &= caps->counters;
+	if (!counters)
+		return malformed("no counter of this CPU counts that event: check its code");
+	if (config->precise)
+		counters &= precise_counters(caps, attr, select);
+	if (!counters)
+		return unsupported("no counter samples that event at that precision: try :pp or :P");
+
+	config->claim.counters = counters;
+	config->min_period = attr->precise_ip == 3 ? events->distributed_period : 1;
+	if (attr->sample_period && !attr->freq && attr->sample_period < config->min_period)
+		return malformed("precision :ppp needs a period of 128 or more: try :pp or :P");
+
+	config->select = select | (attr->exclude_user ? 0 : PEBS_SELECT_USER) |
+			 (attr->exclude_kernel ? 0 : PEBS_SELECT_KERNEL);
+	return ACCEPTED;
+}
+
+static struct pebs_refusal encode_extra(const struct pebs_caps *caps, u64 value,
+					struct pebs_config *config)
+{
+	const struct pebs_core *core = caps->core;
+	const struct pebs_extra_event *row = core->extras;
+	struct pebs_claim *claim = &config->claim;
+	unsigned int choices = 1;
+
+	if (value && core == &pebs_unknown_core)
+		return unsupported("this CPU's extra registers are not known: clear config1");
+	while (row->code && row->code != (config->select & PEBS_SELECT_CODE))
+		row++;
+	if (!row->code)
+		return ACCEPTED;
+
+	if (row->extra <= PEBS_RESPONSE_3) {
+		row -= row->extra;
+		choices = core->events->nr_responses;
+	}
+	/* Not in the alias, where perf would OR it with the user's ldlat. */
+	if (row->extra == PEBS_LATENCY && !value)
+		value = PEBS_DEFAULT_LATENCY;
+	config->extra = row;
+	claim->value = value;
+	for (; choices--; row++) {
+		if (!(value & ~row->valid))
+			claim->extras |= BIT_ULL(row->extra);
+	}
+	if (!claim->extras)
+		return malformed("config1 has bits that this event's register lacks: clear them");
+	claim->extras &= caps->extras;
+	if (!claim->extras)
+		return unsupported("the hypervisor hides this event's extra register");
+
+	if (config->extra->extra == PEBS_RESPONSE_0 &&
+	    (core->flags & PEBS_CORE_RESPONSE_BY_COUNTER)) {
+		claim->counters &= claim->extras;
+		claim->extras = 0;
+	}
+	return ACCEPTED;
+}
+
+static struct pebs_refusal encode_branches(const struct pebs_caps *caps,
+					   const struct perf_event_attr *attr,
+					   struct pebs_config *config)
+{
+	const char *reason;
+
+	if (!(attr->sample_type & PERF_SAMPLE_BRANCH_STACK) || !attr->sample_period)
+		return ACCEPTED;
+	reason = pebs_branch_encode(&caps->lbr, attr->branch_sample_type, &config->branches);
+	if (reason)
+		return unsupported(reason);
+	config->claim.branch_control = config->branches.control;
+	return ACCEPTED;
+}
+
+static unsigned int needed_groups(const struct perf_event_attr *attr)
+{
+	u64 fields = attr->sample_type;
+	unsigned int groups = 0;
+
+	if (fields & MEMORY_FIELDS)
+		groups |= PEBS_GROUP_MEMORY;
+	if (fields & REGISTER_FIELDS)
+		groups |= PEBS_GROUP_GPRS;
+	if ((fields & PERF_SAMPLE_REGS_INTR) && (attr->sample_regs_intr & XMM_REGISTERS))
+		groups |= PEBS_GROUP_XMM;
+	if (fields & PERF_SAMPLE_BRANCH_STACK)
+		groups |= PEBS_GROUP_BRANCHES;
+	return groups;
+}
+
+/*
+ * The core reads stacks, counts, page tables and the cgroup at delivery, and
+ * the user registers too unless the sample is from user mode.
+ */
+static bool is_batchable(const struct perf_event_attr *attr, const struct pebs_config *config)
+{
+	u64 timeless = PEBS_PLAIN_FIELDS | PERF_SAMPLE_TRANSACTION | PERF_SAMPLE_REGS_INTR |
+		       PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_RAW;
+
+	if (attr->exclude_kernel)
+		timeless |= PERF_SAMPLE_REGS_USER;
+	if (config->chain_in_branches)
+		timeless |= PERF_SAMPLE_CALLCHAIN;
+	return !(attr->sample_type & ~timeless) && (attr->watermark || !attr->wakeup_events);
+}
+
+static struct pebs_refusal encode_records(const struct pebs_caps *caps,
+					  const struct perf_event_attr *attr,
+					  struct pebs_config *config)
+{
+	u64 fields = attr->sample_type;
+	u16 code = config->select & PEBS_SELECT_CODE;
+
+	config->groups = needed_groups(attr);
+	if (config->groups & ~caps->groups)
+		return unsupported("this CPU's records lack a field asked for: ask for fewer");
+
+	config->chain_in_branches = (fields & PERF_SAMPLE_CALLCHAIN) && attr->exclude_kernel &&
+				    !attr->exclude_callchain_user &&
+				    (config->branches.wanted & PERF_SAMPLE_BRANCH_CALL_STACK);
+	config->unwinds = (fields & PERF_SAMPLE_STACK_USER) ||
+			  ((fields & PERF_SAMPLE_CALLCHAIN) && !config->chain_in_branches);
+	/* The record's registers stand in if the interrupt's do not serve; an abort code is in AX. */
+	if (config->unwinds || (code == CODE_TX_ABORTS && (fields & PERF_SAMPLE_TRANSACTION)))
+		config->groups |= caps->groups & PEBS_GROUP_GPRS;
+
+	config->batchable = is_batchable(attr, config);
+	config->needs_helper = (caps->core->flags & PEBS_CORE_LOADS_HELPER) &&
+			       code == caps->core->events->loads && (fields & PERF_SAMPLE_DATA_SRC);
+	return ACCEPTED;
+}
+
+/**
+ * pebs_encode() - check an event and translate it
+ * @caps: the type of core that it is for
+ * @attr: its attributes, as the perf core has checked them
+ * @config: receives the result
+ *
+ * Return: a refusal whose error is 0 if the event is accepted.
+ */
+struct pebs_refusal pebs_encode(const struct pebs_caps *caps, const struct perf_event_attr *attr,
+				struct pebs_config *config)
+{
+	struct pebs_refusal refusal = check_attributes(caps, attr);
+
+	*config = (struct pebs_config) { .precise = attr->precise_ip };
+	if (!refusal.error)
+		refusal = encode_counters(caps, attr, config);
+	if (!refusal.error)
+		refusal = encode_extra(caps, attr->config1, config);
+	if (!refusal.error)
+		refusal = encode_branches(caps, attr, config);
+	if (!refusal.error && config->precise)
+		refusal = encode_records(caps, attr, config);
+	return refusal;
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PEBS_FREQUENCY_H
+#define PEBS_FREQUENCY_H
+
+#include <linux/time64.h>
+#include <linux/types.h>
+
+/* A window shorter than this is too noisy to act on. One longer than that is overdue. */
+#define PEBS_SHORTEST_WINDOW	NSEC_PER_MSEC
+#define PEBS_LONGEST_WINDOW	(8 * NSEC_PER_MSEC)
+
+/**
+ * struct pebs_frequency - what has been seen of an event's rate; starts zeroed
+ * @events: in the current window
+ * @ns: that the event has been on a counter in the current window
+ * @past_events: in earlier windows, each worth half of the next
+ * @past_ns: likewise
+ * @surplus: how far the samples are ahead of the frequency, in nanoseconds
+ */
+struct pebs_frequency {
+	u64 events;
+	u64 ns;
+	u64 past_events;
+	u64 past_ns;
+	s64 surplus;
+};
+
+u64 pebs_frequency_first_period(u64 hertz);
+u64 pebs_frequency_next_period(struct pebs_frequency *frequency, u64 hertz, u64 period);
+
+/*
+ * The most samples that a window may hold: four times those of a tick at
+ * HZ=250. More mean that the event has sped up, and the period must follow now.
+ */
+static inline u64 pebs_frequency_burst(u64 hertz)
+{
+	return hertz / 64 + 2;
+}
+
+#endif
