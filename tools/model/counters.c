@@ -23,10 +23,18 @@ u64 pmu_select(const struct pmu *pmu, int counter)
 	       (bits & BIT_ULL(33) ? SELECT_NO_USER_RDPMC : 0);
 }
 
+/* "Fewer than 16 instructions retire": what Linux makes of precise cycles on an unknown CPU. */
+static bool is_cycles_alias(u64 select)
+{
+	return (select & (SELECT_MODIFIERS | 0xffff)) == 0x108000c0;
+}
+
 static enum event decode_event(const struct core *core, u64 select)
 {
 	u16 event = select;
 
+	if (is_cycles_alias(select))
+		return EVENT_CYCLES;
 	if (!event || select & SELECT_MODIFIERS)
 		return EVENT_NOTHING;
 	if (event == core->load_event)
@@ -58,6 +66,8 @@ static u32 allowed_counters(const struct pmu *pmu, u64 select, bool precise)
 {
 	u8 code = select, umask = select >> 8;
 
+	if (is_cycles_alias(select))
+		return UINT32_MAX;
 	/* Code 0 with umask n + 1 is only Linux's name for fixed counter n. */
 	if (!code && umask && umask <= MAX_FIXED && !(select & SELECT_MODIFIERS) &&
 	    pmu->has.counters & BIT_ULL(FIXED + umask - 1))
@@ -92,7 +102,8 @@ static void plan_counter(struct plan *plan, int counter, u64 select, enum event 
 {
 	u64 bit = BIT_ULL(counter);
 	bool precise = plan->armed & bit;
-	bool one_ring = !(select & SELECT_KERNEL) != !(select & SELECT_USER);
+	u8 rings = (select & SELECT_KERNEL ? RING_KERNEL : 0) |
+		   (select & SELECT_USER ? RING_USER : 0);
 
 	plan->running |= bit;
 	plan->precise |= precise ? bit : 0;
@@ -101,12 +112,23 @@ static void plan_counter(struct plan *plan, int counter, u64 select, enum event 
 	plan->counting[1][event] |= select & SELECT_USER ? bit : 0;
 	plan->event[counter] = event;
 	plan->select[counter] = select;
-	if (event >= EVENT_CYCLES) {
+	switch (event) {
+	case EVENT_INSTRUCTIONS ... EVENT_BRANCHES:
+		plan->insn_rings |= rings;
+		break;
+	case EVENT_LOADS ... EVENT_SAMPLED_STORES:
+		plan->access_rings |= rings;
+		plan->uses_cache |= precise || event == EVENT_SLOW_LOADS;
+		break;
+	case EVENT_CYCLES ... EVENT_SLOTS:
 		plan->timed |= bit;
-		plan->by_clock_poll |= precise || one_ring;
-	} else if (event != EVENT_NOTHING && event != EVENT_LOAD_HELPER) {
-		plan->by_instruction = true;
-		plan->uses_cache |= event == EVENT_SLOW_LOADS || (precise && event >= EVENT_LOADS);
+		if (precise || rings != BOTH_RINGS) {
+			plan->insn_rings |= rings;
+			plan->polls_clock = true;
+		}
+		break;
+	default:
+		break;
 	}
 }
 
@@ -129,7 +151,8 @@ static void check_changes(struct pmu *pmu, const struct plan *old, const struct 
 void pmu_replan(struct pmu *pmu)
 {
 	u64 allowed = pmu->status & STATUS_COUNTERS_FROZEN ? 0 : pmu->global_ctrl;
-	struct plan plan = { .lbr_on = lbr_enabled(pmu) };
+	u8 branch_rings = lbr_rings(pmu);
+	struct plan plan = { .insn_rings = branch_rings, .lbr_on = branch_rings };
 
 	for (u64 set = pmu->has.counters; set;) {
 		int counter = pop_counter(&set);

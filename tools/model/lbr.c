@@ -34,7 +34,7 @@ static bool architectural(const struct pmu *pmu)
 	return pmu->has.product->lbr_format == LBR_FORMAT_ARCH;
 }
 
-bool lbr_enabled(const struct pmu *pmu)
+static bool enabled(const struct pmu *pmu)
 {
 	if (architectural(pmu))
 		return pmu->reg.lbr_ctl & CTL_ENABLE;
@@ -47,17 +47,28 @@ struct lbr_entry *lbr_by_age(struct pmu *pmu, unsigned int age)
 }
 
 /* The ring that counts is the target's, so a return to user mode shows a kernel address. */
-static bool wanted(const struct pmu *pmu, enum pmu_insn_kind kind)
+static bool wanted(const struct pmu *pmu, enum pmu_insn_kind kind, bool user)
 {
 	u64 ctl = pmu->reg.lbr_ctl, select = pmu->reg.lbr_select;
-	bool user = in_user_mode(pmu);
 
-	if (pmu->status & STATUS_LBRS_FROZEN)
-		return false;
 	if (architectural(pmu))
 		return ctl & (user ? CTL_USER : CTL_KERNEL) && ctl & BIT(filters[kind].keep_bit);
 	return !(select & ((user ? SELECT_NO_USER : SELECT_NO_KERNEL) |
 			   BIT(filters[kind].drop_bit)));
+}
+
+/* The rings in which a wanted branch can start. */
+u8 lbr_rings(const struct pmu *pmu)
+{
+	u8 rings = 0;
+
+	if (!enabled(pmu))
+		return 0;
+	for (int kind = 0; kind <= PMU_FAR; kind++)
+		for (int user = 0; user < 2; user++)
+			if (wanted(pmu, kind, user))
+				rings |= kind == PMU_FAR ? BOTH_RINGS : BIT(user);
+	return rings;
 }
 
 /* A conditional or indirect branch is expected to go where it went the last time. */
@@ -100,7 +111,7 @@ void lbr_branch(struct pmu *pmu)
 	bool falls_through = pmu->next_ip == pmu->insn.ip + pmu->insn.info.length;
 	bool missed = mispredicted(pmu, kind);
 
-	if (!wanted(pmu, kind))
+	if (pmu->status & STATUS_LBRS_FROZEN || !wanted(pmu, kind, in_user_mode(pmu)))
 		return;
 	/* A call of the next instruction only fetches its address, and never returns. */
 	if (falls_through && (kind == PMU_CONDITIONAL || (call_stack && kind == PMU_CALL)))

@@ -47,6 +47,10 @@
 #define CFG_C_AUX		BIT_ULL(62)
 #define CFG_C_PEBS		BIT_ULL(63)
 
+#define RING_KERNEL		BIT(0)
+#define RING_USER		BIT(1)
+#define BOTH_RINGS		(RING_KERNEL | RING_USER)
+
 #define SUBLEAF_COUNTERS	BIT(1)
 #define SUBLEAF_EVENTS		BIT(3)
 #define SUBLEAVES_PEBS		(BIT(4) | BIT(5))
@@ -69,7 +73,7 @@ enum event {
 	EVENT_SLOW_LOADS,
 	EVENT_SAMPLED_STORES,
 	EVENT_LOAD_HELPER,
-	EVENT_CYCLES,		/* from here on, they follow the clock */
+	EVENT_CYCLES,
 	EVENT_REF_CYCLES,
 	EVENT_SLOTS,
 	NR_EVENTS
@@ -103,7 +107,8 @@ struct plan {
 	u64 counting[2][NR_EVENTS];	/* by ring: kernel, user */
 	u64 select[NR_COUNTERS];
 	u8 event[NR_COUNTERS];
-	bool by_instruction, by_clock_poll, uses_cache, lbr_on;
+	u8 insn_rings, access_rings;	/* where every instruction matters, or every access */
+	bool polls_clock, uses_cache, lbr_on;
 };
 
 struct lbr_entry {
@@ -161,6 +166,7 @@ struct pmu {
 
 	struct insn insn;
 	u64 next_ip;
+	bool only_accesses;	/* other instructions need not retire */
 	/* Only within the step helper: the instruction about to start, and its block. */
 	union pmu_insn_info next_info;
 	const TranslationBlock *block;
@@ -238,7 +244,7 @@ void caches_init(struct pmu *pmu);
 void cache_access(struct pmu *pmu, int kind, struct access *access);
 
 /* lbr.c */
-bool lbr_enabled(const struct pmu *pmu);
+u8 lbr_rings(const struct pmu *pmu);
 struct lbr_entry *lbr_by_age(struct pmu *pmu, unsigned int age);
 void lbr_branch(struct pmu *pmu);
 

@@ -20,7 +20,7 @@ struct pmu_options {
 /* Translated code notes here the memory accesses of the instruction in flight. */
 struct pmu_probe {
 	struct pmu *model;
-	__u32 tb_flags;
+	__u32 tb_flags[2];	/* in ring 0, and in the others */
 	union {
 		__u8 kind[PMU_MAX_ACCESSES];
 		__u64 any_access;

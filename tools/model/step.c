@@ -14,17 +14,22 @@
 
 void pmu_choose_stepping(struct pmu *pmu)
 {
-	const struct plan *plan = &pmu->plan;
-	bool needed = plan->by_instruction || plan->by_clock_poll || plan->lbr_on ||
-		      pmi_waiting(&pmu->pmi) || knob(MODEL_MEASURE) || knob(MODEL_PROFILE);
-	u32 flags = needed ? PMU_TB_STEP : 0;
+	u32 *tb_flags = pmu->env->pmu.tb_flags;
+	u8 rings = pmu->plan.insn_rings;
 
-	if (flags == pmu->env->pmu.tb_flags)
-		return;
-	pmu->env->pmu.tb_flags = flags;
-	pmu->insn.in_flight = false;
-	/* Or QEMU would chain this block to one of the other kind. */
-	pmu->leave_block = true;
+	if (pmi_waiting(&pmu->pmi) || knob(MODEL_MEASURE) || knob(MODEL_PROFILE))
+		rings = BOTH_RINGS;
+	pmu->only_accesses = !rings;
+	rings |= pmu->plan.access_rings;
+	for (int user = 0; user < 2; user++) {
+		u32 flags = rings & BIT(user) ? PMU_TB_STEP : 0;
+
+		/* Or QEMU would chain this block to one of the other kind. */
+		pmu->leave_block |= flags != tb_flags[user];
+		tb_flags[user] = flags;
+	}
+	if (!tb_flags[pmu->insn.user])
+		pmu->insn.in_flight = false;
 }
 
 static void count(struct pmu *pmu, u64 counters, const struct access *access)
@@ -133,37 +138,56 @@ static void retire(struct pmu *pmu, u64 next_ip)
 		retire_due(pmu);
 }
 
-static void poll_clock(struct pmu *pmu)
+static void poll_clock(struct pmu *pmu, bool user)
 {
-	if (pmu->clock_user != in_user_mode(pmu)) {
+	if (!pmu->plan.polls_clock)
+		return;
+	if (pmu->clock_user != user) {
 		clock_catch_up(pmu);
-		pmu->clock_user = in_user_mode(pmu);
+		pmu->clock_user = user;
 		clock_arm(pmu);
 	} else if (++pmu->steps % STEPS_PER_POLL == 0) {
 		clock_catch_up(pmu);
 	}
 }
 
+static void settle(struct pmu *pmu, u64 next_ip)
+{
+	if (pmu->insn.in_flight)
+		retire(pmu, next_ip);
+	poll_clock(pmu, in_user_mode(pmu));
+	pmu->env->pmu.any_access = 0;
+}
+
+static void settle_in_block(struct pmu *pmu, u64 ip, u32 info, void *block,
+			    uintptr_t return_address)
+{
+	pmu->next_info.word = info;
+	pmu->block = block;
+	pmu->leave_block = false;
+	settle(pmu, ip);
+	pmu->block = NULL;
+	if (!pmu->leave_block)
+		return;
+	/* Unwinding does not restore the lazy flags at the start of a REP. */
+	if (pmu->next_info.cc_op != CC_OP_DYNAMIC)
+		pmu->env->cc_op = pmu->next_info.cc_op;
+	cpu_loop_exit_restore(env_cpu(pmu->env), return_address);
+}
+
 void helper_pmu_step(CPUX86State *env, target_ulong ip, u32 info, void *block)
 {
 	struct pmu *pmu = env->pmu.model;
 
-	pmu->next_info.word = info;
-	pmu->block = block;
-	pmu->leave_block = false;
-	if (pmu->insn.in_flight)
-		retire(pmu, ip);
-	if (pmu->plan.by_clock_poll)
-		poll_clock(pmu);
-	pmu->block = NULL;
-	if (pmu->leave_block) {
-		/* Unwinding does not restore the lazy flags at the start of a REP. */
-		if (pmu->next_info.cc_op != CC_OP_DYNAMIC)
-			env->cc_op = pmu->next_info.cc_op;
-		cpu_loop_exit_restore(env_cpu(env), GETPC());
-	}
-	pmu->insn = (struct insn){ ip, pmu->next_info, in_user_mode(pmu), true };
-	env->pmu.any_access = 0;
+	if (env->pmu.any_access || !pmu->only_accesses)
+		settle_in_block(pmu, ip, info, block, GETPC());
+	pmu->insn = (struct insn){ ip, { .word = info }, in_user_mode(pmu), true };
+}
+
+/* After a far branch, since the ring that it enters may not call in. */
+void helper_pmu_far_branch(CPUX86State *env)
+{
+	settle(env->pmu.model, env->eip);
 }
 
 void pmu_abandon_insn(CPUX86State *env)
@@ -200,6 +224,7 @@ void pmu_interrupt(CPUX86State *env, bool software, bool external, u64 next_ip)
 	/* An exception that points at the instruction in flight is its fault. */
 	if (pmu->insn.in_flight && (software || external || env->eip != pmu->insn.ip))
 		retire(pmu, software ? next_ip : env->eip);
-	pmu->insn = (struct insn){ env->eip, { .kind = PMU_INTERRUPT }, in_user_mode(pmu),
-				   env->pmu.tb_flags };
+	poll_clock(pmu, false);
+	pmu->insn = (struct insn){ env->eip, { .kind = PMU_INTERRUPT }, false,
+				   env->pmu.tb_flags[0] };
 }

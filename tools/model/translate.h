@@ -6,6 +6,7 @@
 #include "hooks.h"
 
 static TCGv eip_cur_tl(DisasContext *s);
+static void gen_update_cc_op(DisasContext *s);
 
 /* Emits the call of the model. Its argument is filled in once the instruction is decoded. */
 static void pmu_gen_begin(DisasContext *s)
@@ -36,7 +37,17 @@ static void pmu_gen_kind(DisasContext *s, enum pmu_insn_kind kind)
 	info.word = s->pmu_info;
 	info.kind = kind;
 	info.length = s->pc - s->base.pc_next;
+	s->pmu_info = info.word;
 	tcg_set_insn_param(s->pmu_info_op, 1, tcgv_i32_arg(tcg_constant_i32(info.word)));
+}
+
+static void pmu_gen_end(DisasContext *s)
+{
+	if (!(s->flags & PMU_TB_STEP) || s->base.is_jmp == DISAS_NORETURN ||
+	    (union pmu_insn_info){ .word = s->pmu_info }.kind != PMU_FAR)
+		return;
+	gen_update_cc_op(s);
+	gen_helper_pmu_far_branch(tcg_env);
 }
 
 static void pmu_gen_access(DisasContext *s, TCGv address, int kind)
