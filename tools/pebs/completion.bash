@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Completion for pebs. Where it offers nothing, bash offers file names.
+
+_pebs() {
+	local word=$2 before=$3 choices
+
+	[[ " ${COMP_WORDS[*]:0:COMP_CWORD} " != *' -- '* ]] || before=--
+	case ${COMP_WORDS[1]}:$before in
+	record:--)
+		[[ $3 != -- || $word == */* ]] || mapfile -t COMPREPLY < <(compgen -c -- "$word")
+		return
+		;;
+	*:--op | report:-o | decode:-o)
+		choices='load store'
+		;;
+	report:--by | report:-b)
+		choices='function thread page line'
+		;;
+	decode:--core | decode:-c)
+		choices='sunnycove sunnycove-server goldencove goldencove-server gracemont crestmont
+			 lioncove panthercove arcticwolf omr'
+		;;
+	*)
+		if ((COMP_CWORD == 1)); then
+			choices='check record report calls decode --help --version'
+		elif [[ $word == -* ]]; then
+			choices="--help $("$1" "${COMP_WORDS[1]}" --help 2>/dev/null |
+				sed -n 's/^  \(-., \|    \)\(--[a-z]*\).*/\2/p')"
+		fi
+		;;
+	esac
+	mapfile -t COMPREPLY < <(compgen -W "${choices:-}" -- "$word")
+}
+
+complete -o default -F _pebs pebs
