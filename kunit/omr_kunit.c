@@ -3,10 +3,10 @@
  * Data-source decoding. The vectors are what Linux 7.3 reports: see
  * tools/selftests/data-source/README.rst.
  */
-#include <kunit/test.h>
 #include <linux/bitfield.h>
 
 #include "omr/omr.h"
+#include "suite.h"
 
 struct vector {
 	u16 word;
@@ -14,7 +14,7 @@ struct vector {
 	u64 store;
 };
 
-#include "vectors.h"
+#include "sources.h"
 
 /* Fields of union perf_mem_data_src. */
 #define SNOOP_FIELD	GENMASK_ULL(23, 19)
@@ -166,9 +166,4 @@ static struct kunit_case omr_cases[] = {
 	{}
 };
 
-static struct kunit_suite omr_suite = {
-	.name = "pebs-omr",
-	.test_cases = omr_cases,
-};
-
-kunit_test_suite(omr_suite);
+PEBS_SUITE(omr);
