@@ -47,6 +47,8 @@ static struct pebs_refusal check_attributes(const struct pebs_caps *caps,
 		return unsupported("AUX areas are not supported: use the built-in driver");
 	if (attr->precise_ip && !attr->sample_period)
 		return malformed("a precise event must sample: give a period, or drop :p");
+	if (attr->exclude_host && attr->exclude_guest)
+		return malformed("the event excludes both host and guest: drop one");
 	if (attr->precise_ip && attr->exclude_host)
 		return unsupported("PEBS is off in guest mode: drop :p or :G");
 	if ((attr->sample_regs_user & XMM_REGISTERS) || (xmm && !attr->precise_ip))
@@ -271,7 +273,11 @@ struct pebs_refusal pebs_encode(const struct pebs_caps *caps, const struct perf_
 {
 	struct pebs_refusal refusal = check_attributes(caps, attr);
 
-	*config = (struct pebs_config) { .precise = attr->precise_ip };
+	*config = (struct pebs_config) {
+		.precise = attr->precise_ip,
+		.host_only = attr->precise_ip || attr->exclude_guest,
+		.guest_only = attr->exclude_host,
+	};
 	if (!refusal.error)
 		refusal = encode_counters(caps, attr, config);
 	if (!refusal.error)

@@ -29,6 +29,8 @@
  * @groups: the PEBS_GROUP_* that its records need
  * @min_period: the shortest period that it may have
  * @precise: it samples through PEBS
+ * @host_only: it stops while a guest runs, as PEBS always must
+ * @guest_only: it runs only then
  * @needs_helper: PEBS_CODE_LOADS_HELPER must count beside it
  * @batchable: its samples are the same however late they are delivered
  * @unwinds: the core walks or copies a stack at delivery
@@ -43,6 +45,8 @@ struct pebs_config {
 	unsigned int groups;
 	unsigned int min_period;
 	bool precise;
+	bool host_only;
+	bool guest_only;
 	bool needs_helper;
 	bool batchable;
 	bool unwinds;

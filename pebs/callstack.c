@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The branch call stacks of tasks that are not running.
+ *
+ * They cannot live in the events, which the core swaps between related tasks,
+ * and a module has no room in a task. So they are in a cache, shared by all
+ * CPUs because tasks migrate. A task that has dropped out of it starts with an
+ * empty stack: its chains are short for a while, but never wrong.
+ */
+#include <linux/hash.h>
+#include <linux/mutex.h>
+#include <linux/sched/task_stack.h>
+#include <linux/slab.h>
+
+#include "callstack.h"
+#include "lbr.h"
+
+/* 64 stacks, or 51 KiB, for each CPU. */
+#define SETS_PER_CPU	8
+#define WAYS		8
+
+/*
+ * A stack is good only if its task has not run user code unwatched since, so it
+ * is kept with the place where the task left user mode.
+ */
+struct saved_stack {
+	u64 start_time;
+	pid_t pid;
+	unsigned int count;
+	unsigned long ip;
+	unsigned long sp;
+	u64 saved_at;
+	struct pebs_record_branch branches[PEBS_MAX_BRANCHES];
+};
+
+struct stack_set {
+	raw_spinlock_t lock;	/* taken under a run queue's lock, never in NMI context */
+	u64 saves;
+	struct saved_stack ways[WAYS];
+};
+
+static DEFINE_MUTEX(alloc_mutex);
+static struct stack_set *sets;
+static unsigned int nr_sets;
+
+/**
+ * pebs_callstack_alloc() - make sure that the cache exists
+ *
+ * Call it while the PMU is held, before adding an event that needs it. May sleep.
+ *
+ * Return: 0 or -ENOMEM.
+ */
+int pebs_callstack_alloc(void)
+{
+	unsigned int i;
+	int err;
+
+	mutex_lock(&alloc_mutex);
+	if (!sets) {
+		nr_sets = SETS_PER_CPU * num_online_cpus();
+		sets = kvcalloc(nr_sets, sizeof(*sets), GFP_KERNEL | __GFP_NOWARN);
+		for (i = 0; sets && i < nr_sets; i++)
+			raw_spin_lock_init(&sets[i].lock);
+	}
+	err = sets ? 0 : -ENOMEM;
+	mutex_unlock(&alloc_mutex);
+	return err;
+}
+
+/**
+ * pebs_callstack_free() - free the cache, once every CPU has been given back
+ */
+void pebs_callstack_free(void)
+{
+	kvfree(sets);
+	sets = NULL;
+}
+
+static struct stack_set *set_of(const struct task_struct *task)
+{
+	return &sets[reciprocal_scale(hash_32(task->pid, 32), nr_sets)];
+}
+
+/* The task's own way, or else the one that was saved longest ago. */
+static struct saved_stack *find_way(struct stack_set *set, const struct task_struct *task)
+{
+	struct saved_stack *stack, *oldest = set->ways;
+
+	for (stack = set->ways; stack < set->ways + WAYS; stack++) {
+		if (stack->pid == task->pid)
+			return stack;
+		if (stack->saved_at < oldest->saved_at)
+			oldest = stack;
+	}
+	return oldest;
+}
+
+static bool has_user_stack(const struct task_struct *task)
+{
+	return !(task->flags & (PF_KTHREAD | PF_EXITING));
+}
+
+/**
+ * pebs_callstack_save() - keep the call stack of a task that is leaving the CPU
+ * @cpu: this CPU, with interrupts off
+ * @task: the task
+ */
+void pebs_callstack_save(const struct pebs_cpu *cpu, struct task_struct *task)
+{
+	struct stack_set *set = set_of(task);
+	struct saved_stack *stack;
+
+	if (!has_user_stack(task))
+		return;
+	raw_spin_lock(&set->lock);
+	stack = find_way(set, task);
+	stack->start_time = task->start_time;
+	stack->pid = task->pid;
+	stack->ip = task_pt_regs(task)->ip;
+	stack->sp = task_pt_regs(task)->sp;
+	stack->saved_at = ++set->saves;
+	stack->count = pebs_lbr_read(cpu, stack->branches);
+	raw_spin_unlock(&set->lock);
+}
+
+/**
+ * pebs_callstack_restore() - give a task its call stack back, if we still have it
+ * @cpu: this CPU, with interrupts off and its branch records wiped
+ * @task: the task that runs here next
+ */
+void pebs_callstack_restore(const struct pebs_cpu *cpu, struct task_struct *task)
+{
+	struct stack_set *set = set_of(task);
+	const struct saved_stack *stack;
+
+	if (!has_user_stack(task))
+		return;
+	raw_spin_lock(&set->lock);
+	stack = find_way(set, task);
+	if (stack->pid == task->pid && stack->start_time == task->start_time &&
+	    stack->ip == task_pt_regs(task)->ip && stack->sp == task_pt_regs(task)->sp)
+		pebs_lbr_write(cpu, stack->branches, stack->count);
+	raw_spin_unlock(&set->lock);
+}

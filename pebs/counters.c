@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Makes the hardware follow a CPU's state.
+ *
+ * Stopping takes effect at once, because the caller wants a final count.
+ * Starting waits for the end of the outermost section, so a group starts
+ * together and the buffer is set up once.
+ *
+ * One rule keeps records with their events: the recording counters are disabled
+ * only all together, by pebs_flush(), which then drains. So whenever none is
+ * enabled the buffer is empty, and counters may change hands or groups.
+ */
+#include "buffer.h"
+#include "count.h"
+#include "counters.h"
+#include "drain.h"
+#include "lbr.h"
+#include "output.h"
+
+/* Room for the records that are written while a batch's interrupt is on its way. */
+#define BUFFER_HEADROOM		SZ_16K
+
+/**
+ * pebs_flush() - stop the recording counters and deliver their records
+ * @cpu: this CPU, in an open section. They run again when it closes.
+ */
+void pebs_flush(struct pebs_cpu *cpu)
+{
+	if (cpu->enabled & cpu->recording) {
+		pebs_disable_counters(cpu, cpu->enabled & cpu->recording);
+		pebs_drain(cpu, NULL);
+	}
+}
+
+/**
+ * pebs_unload() - stop counters and complete their events' counts
+ * @cpu: this CPU, in an open section
+ * @counters: any. Those still started are loaded again when the section closes.
+ */
+void pebs_unload(struct pebs_cpu *cpu, u64 counters)
+{
+	u64 rest;
+
+	counters &= cpu->loaded;
+	if (counters & cpu->recording)
+		pebs_flush(cpu);
+	if (counters & cpu->enabled)
+		pebs_disable_counters(cpu, counters & cpu->enabled);
+
+	for (rest = counters & ~cpu->recording; rest;) {
+		struct pebs_event *pe = pebs_pop_event(cpu, &rest);
+
+		pebs_count_update(cpu, pe);
+		if (pe->period)
+			pebs_count_review(cpu, pe, pebs_now(), NULL);
+	}
+	cpu->loaded &= ~counters;
+	cpu->stale &= ~counters;
+	cpu->interrupting &= ~counters;
+	cpu->host_only &= ~counters;
+	cpu->guest_only &= ~counters;
+	WRITE_ONCE(cpu->recording, cpu->recording & ~counters);
+}
+
+/* A response event's code names its register. */
+static void load_extra(struct pebs_cpu *cpu, struct pebs_event *pe)
+{
+	const struct pebs_config *config = &pe->config;
+	unsigned int extra = pe->counter;
+
+	if (config->claim.extras)
+		extra = pebs_assigned_extra(&cpu->schedule, &config->claim);
+	pebs_set_control(cpu, PEBS_CONTROL_EXTRA + extra, config->claim.value);
+	if (extra <= PEBS_RESPONSE_3)
+		pe->select = (pe->select & ~PEBS_SELECT_CODE) | config->extra[extra].code;
+}
+
+static void load(struct pebs_cpu *cpu, struct pebs_event *pe)
+{
+	u64 bit = BIT_ULL(pe->counter);
+
+	pe->select = pe->config.select;
+	if (pe->config.extra)
+		load_extra(cpu, pe);
+	pebs_count_load(cpu, pe);
+
+	if (pe->mode == PEBS_INTERRUPTING) {
+		pe->select |= PEBS_SELECT_INTERRUPT;
+		cpu->interrupting |= bit;
+	} else if (pe->mode == PEBS_RECORDING) {
+		if (!pebs_is_architectural(&cpu->pmu->caps))
+			pe->select |= PEBS_SELECT_ADAPTIVE;
+		pe->batched = pebs_output_may_batch(pe);
+		WRITE_ONCE(cpu->recording, cpu->recording | bit);
+	}
+	if (pe->config.host_only)
+		cpu->host_only |= bit;
+	if (pe->config.guest_only)
+		cpu->guest_only |= bit;
+	cpu->loaded |= bit;
+}
+
+static void arm_buffer(struct pebs_cpu *cpu)
+{
+	const struct pebs_caps *caps = &cpu->pmu->caps;
+	struct pebs_buffer *buffer = &cpu->buffer;
+	size_t threshold = buffer->threshold, records = 0;
+	u64 counters = cpu->recording;
+	unsigned int groups = 0;
+	bool batched = true;
+
+	while (counters) {
+		struct pebs_event *pe = pebs_pop_event(cpu, &counters);
+
+		groups |= pe->config.groups;
+		batched &= pe->batched;
+		records += pe->hertz ? pebs_frequency_burst(pe->hertz) : buffer->size;
+	}
+	/* With nothing recording, the settings stay for the next task. */
+	if (records) {
+		if (groups != buffer->groups || !buffer->record_size) {
+			buffer->groups = groups;
+			buffer->record_size = pebs_record_size(caps->format, groups, caps->lbr.depth);
+			buffer->layout = PEBS_NO_LAYOUT;
+		}
+		threshold = min((batched ? records : 1) * buffer->record_size,
+				buffer->size - BUFFER_HEADROOM);
+	}
+	cpu->pmu->buffer->arm(cpu, threshold);
+	buffer->armed = cpu->recording;
+}
+
+/* An NMI has acknowledged these overflows, but could not serve them. */
+static noinline void serve_deferred(struct pebs_cpu *cpu, u64 status)
+{
+	pebs_flush(cpu);
+	/* Loaded afresh, an overdue counter interrupts again, with registers to sample. */
+	pebs_unload(cpu, status & cpu->interrupting);
+	atomic64_andnot(status, &cpu->deferred);
+}
+
+/* Unloading drains, which can find more that is stale or must stop. */
+static u64 unload_unwanted(struct pebs_cpu *cpu)
+{
+	for (;;) {
+		u64 wanted = cpu->started & cpu->usable;
+		u64 unwanted = cpu->loaded & (cpu->stale | ~wanted);
+
+		if (!unwanted)
+			return wanted & ~cpu->loaded;
+		pebs_unload(cpu, unwanted);
+	}
+}
+
+static bool any_is_precise(struct pebs_cpu *cpu, u64 counters)
+{
+	while (counters) {
+		if (pebs_pop_event(cpu, &counters)->config.precise)
+			return true;
+	}
+	return false;
+}
+
+static void load_wanted(struct pebs_cpu *cpu)
+{
+	u64 missing = unload_unwanted(cpu), recording;
+
+	if (missing && (cpu->enabled & cpu->recording) && any_is_precise(cpu, missing)) {
+		pebs_flush(cpu);
+		missing = unload_unwanted(cpu);
+	}
+	recording = cpu->recording;
+	while (missing)
+		load(cpu, pebs_pop_event(cpu, &missing));
+	if (cpu->recording != recording || cpu->recording != cpu->buffer.armed)
+		arm_buffer(cpu);
+}
+
+/**
+ * pebs_commit() - load and enable all that should run
+ * @cpu: this CPU, in an open section. GLOBAL_CTRL is left to the caller.
+ */
+void pebs_commit(struct pebs_cpu *cpu)
+{
+	u64 deferred = atomic64_read(&cpu->deferred), lbr_control, counters;
+
+	if (unlikely(deferred))
+		serve_deferred(cpu, deferred);
+	load_wanted(cpu);
+
+	lbr_control = cpu->usable ? cpu->schedule.branch_control : 0;
+	if (unlikely(lbr_control != cpu->lbr_control))
+		pebs_lbr_set_filter(cpu, lbr_control);
+
+	counters = cpu->loaded & ~cpu->enabled & ~(cpu->in_guest ? cpu->host_only : cpu->guest_only);
+	if (counters) {
+		pebs_halt(cpu);
+		pebs_enable_counters(cpu, counters);
+	}
+}
+
+/**
+ * pebs_close_section() - close the outermost section
+ * @cpu: this CPU
+ */
+void pebs_close_section(struct pebs_cpu *cpu)
+{
+	bool restart = false;
+
+	for (;;) {
+		pebs_commit(cpu);
+		if (cpu->halted && cpu->enabled) {
+			WRITE_ONCE(cpu->halted, false);
+			restart = true;
+		}
+		barrier();
+		WRITE_ONCE(cpu->busy, 0);
+		/* From here on an NMI serves itself, and whatever an earlier one has left. */
+		if (likely(!atomic64_read(&cpu->deferred)))
+			break;
+		pebs_enter(cpu);
+	}
+	if (restart)
+		pebs_write_global_control(cpu->global_control);
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PEBS_EVENT_H
+#define PEBS_EVENT_H
+
+#include <linux/perf_event.h>
+
+/* Every one of our PMUs starts as a copy of this. */
+extern const struct pmu pebs_pmu_template;
+
+int pebs_events_init(void);
+void pebs_events_exit(void);
+
+#endif

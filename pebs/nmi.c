@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The counters' interrupt.
+ *
+ * Every handler runs at every NMI, and our placeholder keeps the built-in
+ * driver's alive. That one would clear our status bits and drain our buffer as
+ * its own, and it ends by starting all counters. So we have two handlers. The
+ * first stops the counters and leaves no status behind; the last puts
+ * GLOBAL_CTRL right.
+ *
+ * An NMI can meet us in three states:
+ *  - No section is open. It is served here.
+ *  - A section is open. The status is acknowledged and noted, and the section's
+ *    owner serves it on leaving.
+ *  - Its counter has been stopped, or the CPU given back, since it was raised.
+ *    There may be no status left, but the masked LVT entry shows that it is a
+ *    counter's interrupt and not a foreign NMI, which we must not swallow.
+ */
+#include <linux/kprobes.h>
+#include <asm/nmi.h>
+
+#include "count.h"
+#include "counters.h"
+#include "drain.h"
+#include "nmi.h"
+#include "output.h"
+
+static void serve_overflow(struct pebs_cpu *cpu, struct pebs_event *pe, struct pt_regs *regs)
+{
+	struct pebs_expense expense = {
+		.samples = 1,
+		.user_samples = user_mode(regs),
+		.interrupted = true,
+	};
+	u64 start = pebs_now(), now;
+
+	pebs_count_update(cpu, pe);
+	/* Otherwise the bit is left from the counter's previous event. */
+	if (pe->left <= 0) {
+		pebs_output_overflow(cpu, pe, regs);
+		pebs_count_next_period(cpu, pe);
+	}
+	now = pebs_now();
+	expense.ns = now - start;
+	pebs_count_review(cpu, pe, now, &expense);
+}
+
+static void serve(struct pebs_cpu *cpu, u64 status, struct pt_regs *regs)
+{
+	u64 overflowed = status & cpu->interrupting;
+
+	pebs_enter(cpu);
+	cpu->halted = true;
+	cpu->status = status;
+	if ((status & PEBS_STATUS_THRESHOLD) && (cpu->enabled & cpu->recording))
+		pebs_drain(cpu, regs);
+	while (overflowed)
+		serve_overflow(cpu, pebs_pop_event(cpu, &overflowed), regs);
+	cpu->status = 0;
+
+	if (cpu->stale || (cpu->loaded & ~cpu->started))
+		pebs_commit(cpu);
+	cpu->halted = !cpu->enabled;
+	WRITE_ONCE(cpu->busy, 0);
+}
+
+static int claim_late_pmi(struct pebs_cpu *cpu)
+{
+	if (!cpu->late_pmi || !pebs_pmi_is_masked())
+		return NMI_DONE;
+	cpu->late_pmi = false;
+	cpu->in_nmi = true;
+	return NMI_HANDLED;
+}
+
+static int first_handler(unsigned int type, struct pt_regs *regs)
+{
+	struct pebs_cpu *cpu = pebs_this_cpu();
+	u64 status, raised;
+
+	if (!READ_ONCE(cpu->owned))
+		return claim_late_pmi(cpu);
+
+	cpu->in_nmi = true;
+	pebs_write_global_control(0);
+	status = pebs_read_status();
+	/* A recording counter's own overflow bit raises no interrupt, and means nothing. */
+	raised = status & (PEBS_STATUS_THRESHOLD | cpu->interrupting);
+
+	if (READ_ONCE(cpu->busy)) {
+		pebs_freeze_recording(cpu);
+		atomic64_or(raised, &cpu->deferred);
+	} else if (raised) {
+		serve(cpu, status, regs);
+	}
+	/* Last, because it thaws the branch records. */
+	if (status)
+		pebs_acknowledge(status);
+
+	if (!raised && !pebs_pmi_is_masked())
+		return NMI_DONE;
+	cpu->stats[PEBS_INTERRUPTS]++;
+	return NMI_HANDLED;
+}
+NOKPROBE_SYMBOL(first_handler);
+
+/* The order of restarting and unmasking is the one that Linux has for each kind of core. */
+static int last_handler(unsigned int type, struct pt_regs *regs)
+{
+	struct pebs_cpu *cpu = pebs_this_cpu();
+	bool unmask_first;
+
+	if (!cpu->in_nmi)
+		return NMI_DONE;
+	cpu->in_nmi = false;
+
+	unmask_first = cpu->pmu->caps.core->flags & PEBS_CORE_ATOM;
+	if (unmask_first)
+		pebs_unmask_pmi();
+	if (cpu->owned) {
+		pebs_write_global_control(cpu->halted ? 0 : cpu->global_control);
+		if (unlikely(cpu->frozen))
+			pebs_thaw_recording(cpu);
+	}
+	if (!unmask_first)
+		pebs_unmask_pmi();
+	return NMI_DONE;
+}
+NOKPROBE_SYMBOL(last_handler);
+
+/**
+ * pebs_nmi_init() - register the handlers
+ *
+ * Return: 0 or an error.
+ */
+int pebs_nmi_init(void)
+{
+	int err = register_nmi_handler(NMI_LOCAL, last_handler, 0, "pebs-last");
+
+	if (err)
+		return err;
+	err = register_nmi_handler(NMI_LOCAL, first_handler, NMI_FLAG_FIRST, "pebs");
+	if (err)
+		unregister_nmi_handler(NMI_LOCAL, "pebs-last");
+	return err;
+}
+
+/**
+ * pebs_nmi_exit() - remove the handlers, and wait until none is running
+ */
+void pebs_nmi_exit(void)
+{
+	unregister_nmi_handler(NMI_LOCAL, "pebs");
+	unregister_nmi_handler(NMI_LOCAL, "pebs-last");
+}

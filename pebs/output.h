@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PEBS_OUTPUT_H
+#define PEBS_OUTPUT_H
+
+#include "../omr/omr.h"
+#include "registers.h"
+#include "state.h"
+
+#define PEBS_LATENCY_INSTRUCTION	GENMASK_ULL(15, 0)
+#define PEBS_LATENCY_CACHE		GENMASK_ULL(47, 32)
+
+void pebs_output_init(struct pebs_event *pe);
+void pebs_output_begin(struct pebs_event *pe);
+u64 pebs_output_weight(const struct pebs_cpu *cpu, const struct pebs_event *pe, const void *record);
+enum pebs_stat pebs_output_rich(struct pebs_cpu *cpu, struct pebs_event *pe, const void *record,
+				struct pt_regs *regs);
+void pebs_output_overflow(struct pebs_cpu *cpu, struct pebs_event *pe, struct pt_regs *regs);
+
+/* These come after the open, with no callback, and want to see each sample as it is made. */
+static inline bool pebs_output_is_watched(const struct pebs_event *pe)
+{
+	struct perf_event *event = pe->event;
+
+	return atomic_read(&event->event_limit) || READ_ONCE(pebs_primary(event)->fasync) ||
+	       pebs_has_bpf(event);
+}
+
+static inline bool pebs_output_may_batch(const struct pebs_event *pe)
+{
+	return pe->config.batchable && !pebs_output_is_watched(pe);
+}
+
+static __always_inline void pebs_output_access(struct pebs_cpu *cpu, struct pebs_event *pe,
+					       const void *record)
+{
+	const struct pebs_layout *layout = &cpu->buffer.layout;
+	const struct pebs_record_access *access = record + layout->access;
+	u64 address = *(const u64 *)(record + layout->address);
+
+	/* A user instruction can touch a descriptor table. */
+	if (unlikely(pebs_is_kernel_address(address)) && pe->event->attr.exclude_kernel)
+		address = 0;
+	pe->sample.addr = address;
+	pe->sample.data_src.val = omr_decode(cpu->pmu->caps.core->source, pe->config.access,
+					     access->source);
+	if (pe->fields & PERF_SAMPLE_WEIGHT_TYPE)
+		pe->sample.weight.full = pebs_output_weight(cpu, pe, record);
+}
+
+/*
+ * Turns a record into a sample of @pe, and returns what became of it. This is
+ * most of our cost: with every field supplied, the core skips its own preparation.
+ */
+static __always_inline enum pebs_stat
+pebs_output_record(struct pebs_cpu *cpu, struct pebs_event *pe, const void *record,
+		   const struct pebs_record_basic *basic, struct pt_regs *regs)
+{
+	struct perf_sample_data *sample = &pe->sample;
+	struct pt_regs *bare = &cpu->bare_regs[0];
+	u64 level = PEBS_SELECT_USER;
+
+	if (unlikely(!pe->records++))
+		pebs_output_begin(pe);
+	sample->period = pe->this_period;
+	pe->this_period = pe->period;
+
+	if (pebs_is_kernel_address(basic->ip)) {
+		pe->kernel_records++;
+		bare = &cpu->bare_regs[1];
+		level = PEBS_SELECT_KERNEL;
+	}
+	if (unlikely(!(pe->select & level)))
+		return PEBS_DROPPED_FILTERED;
+
+	sample->ip = basic->ip;
+	sample->time = pe->anchor_ns - min(pebs_tsc_to_ns(pe->anchor_tsc - basic->tsc), pe->max_age);
+	if (pe->config.groups & PEBS_GROUP_MEMORY)
+		pebs_output_access(cpu, pe, record);
+	if (unlikely(!pe->plain))
+		return pebs_output_rich(cpu, pe, record, regs);
+
+	bare->ip = sample->ip;
+	READ_ONCE(pe->event->overflow_handler)(pe->event, sample, bare);
+	return PEBS_DELIVERED;
+}
+
+#endif

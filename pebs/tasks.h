@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PEBS_TASKS_H
+#define PEBS_TASKS_H
+
+int pebs_tasks_init(void);
+int pebs_tasks_attach(void);
+void pebs_tasks_detach(void);
+
+#endif

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What no interrupt announces: a batch growing old, the end of a throttle, a
+ * lost interrupt, and registers that someone else has written.
+ *
+ * The timer starts with a CPU's first event and stops when it finds none, so a
+ * task switch never has to cancel it.
+ */
+#include "count.h"
+#include "counters.h"
+#include "timer.h"
+
+/* perf sorts by time within a round of its rings. Older samples would come out of order. */
+#define MAX_BATCH_AGE	(10 * NSEC_PER_MSEC)
+#define AUDIT_INTERVAL	(100 * NSEC_PER_MSEC)
+#define TIMER_MODE	HRTIMER_MODE_REL_PINNED_HARD
+
+/* A bit that is still set with interrupts taken as usual was never announced. */
+static void recover_lost_interrupt(struct pebs_cpu *cpu)
+{
+	u64 status = pebs_read_status() & (PEBS_STATUS_THRESHOLD | PEBS_STATUS_LBR_FROZEN |
+					   cpu->interrupting);
+
+	if (status) {
+		pebs_unload(cpu, cpu->recording | cpu->interrupting);
+		pebs_acknowledge(status);
+	}
+}
+
+static void audit(struct pebs_cpu *cpu)
+{
+	u64 counters = cpu->loaded;
+
+	/* Restarts the counters and their interrupt, whoever has stopped them. */
+	pebs_halt(cpu);
+	if (!pebs_controls_changed(cpu) && !pebs_pmi_is_masked())
+		return;
+
+	pebs_unload(cpu, counters);
+	pebs_rewrite_controls(cpu);
+	pebs_unmask_pmi();
+	cpu->stats[PEBS_REPAIRS]++;
+	while (counters) {
+		struct pebs_event *pe = pebs_pop_event(cpu, &counters);
+
+		if (pe->event)
+			pebs_count_loss(pe, 1);
+	}
+}
+
+static enum hrtimer_restart on_timer(struct hrtimer *timer)
+{
+	struct pebs_cpu *cpu = container_of(timer, struct pebs_cpu, timer);
+	u64 now = pebs_now(), age = now - cpu->drained, counters;
+
+	if (cpu != pebs_this_cpu() || !cpu->usable || !cpu->schedule.used) {
+		cpu->timer_running = false;
+		return HRTIMER_NORESTART;
+	}
+
+	pebs_enter(cpu);
+	/* KVM skips its exit tracepoint if an entry fails. */
+	cpu->in_guest = false;
+	pebs_disable_counters(cpu, cpu->enabled & cpu->guest_only);
+
+	/* In frequency mode the tick has drained lately. */
+	if (age >= MAX_BATCH_AGE / 2) {
+		pebs_flush(cpu);
+		age = 0;
+	}
+	for (counters = cpu->loaded & ~cpu->recording; counters;) {
+		struct pebs_event *pe = pebs_pop_event(cpu, &counters);
+
+		pebs_count_update(cpu, pe);
+		pebs_count_review(cpu, pe, pebs_now(), NULL);
+	}
+	recover_lost_interrupt(cpu);
+	if (now - cpu->audited >= AUDIT_INTERVAL) {
+		cpu->audited = now;
+		audit(cpu);
+	}
+	pebs_leave(cpu);
+
+	hrtimer_set_expires(timer, ktime_add_ns(ktime_get(), MAX_BATCH_AGE - age));
+	return HRTIMER_RESTART;
+}
+
+/**
+ * pebs_timer_init() - prepare a CPU's timer
+ * @cpu: any CPU
+ */
+void pebs_timer_init(struct pebs_cpu *cpu)
+{
+	pebs_hrtimer_setup(&cpu->timer, TIMER_MODE, on_timer);
+}
+
+/**
+ * pebs_timer_start() - start a timer that is not running
+ * @cpu: this CPU, with interrupts off but not in NMI context
+ */
+void pebs_timer_start(struct pebs_cpu *cpu)
+{
+	cpu->timer_running = true;
+	hrtimer_start(&cpu->timer, ns_to_ktime(MAX_BATCH_AGE), TIMER_MODE);
+}
+
+/**
+ * pebs_timer_cancel() - stop a CPU's timer
+ * @cpu: one on which nothing is usable
+ */
+void pebs_timer_cancel(struct pebs_cpu *cpu)
+{
+	hrtimer_cancel(&cpu->timer);
+	cpu->timer_running = false;
+}
