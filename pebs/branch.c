@@ -27,6 +27,9 @@
 #define LEGACY_DROP_ALL		GENMASK(8, 0)
 #define LEGACY_CALL_STACK	BIT(9)
 
+/* perf has no type for an aborted transaction. This one is for filtering alone. */
+#define TYPE_ABORT	PERF_BR_MAX
+
 #define FAR_CALLS	(BIT(PERF_BR_SYSCALL) | BIT(PERF_BR_IRQ))
 #define FAR_RETURNS	(BIT(PERF_BR_SYSRET) | BIT(PERF_BR_ERET))
 #define NEAR_CALLS	(BIT(PERF_BR_CALL) | BIT(PERF_BR_IND_CALL))
@@ -50,7 +53,7 @@ static const struct {
 	{ PERF_SAMPLE_BRANCH_IND_CALL, BIT(PERF_BR_IND_CALL) },
 	{ PERF_SAMPLE_BRANCH_IND_JUMP, BIT(PERF_BR_IND) },
 	{ PERF_SAMPLE_BRANCH_COND, BIT(PERF_BR_COND) },
-	{ PERF_SAMPLE_BRANCH_ABORT_TX, BIT(PERF_BR_NO_TX) },
+	{ PERF_SAMPLE_BRANCH_ABORT_TX, BIT(TYPE_ABORT) },
 };
 
 static const struct {
@@ -64,7 +67,7 @@ static const struct {
 	{ BIT(PERF_BR_CALL), BIT(19), BIT(3) },
 	{ BIT(PERF_BR_IND_CALL), BIT(20), BIT(4) },
 	{ BIT(PERF_BR_RET), BIT(21), BIT(5) },
-	{ FAR_CALLS | FAR_RETURNS | BIT(PERF_BR_NO_TX), BIT(22), BIT(8) },
+	{ FAR_CALLS | FAR_RETURNS | BIT(TYPE_ABORT), BIT(22), BIT(8) },
 };
 
 /* By the type field of an architectural entry. Higher values are far branches. */
@@ -136,7 +139,7 @@ const char *pebs_branch_encode(const struct pebs_lbr_caps *lbr, u64 wanted,
 	filter->control = hardware_filter(lbr, wanted, types);
 	filter->wanted = wanted;
 	/* Where no far branch is asked for, the hardware's filter is exact. */
-	filter->types = types & (FAR_CALLS | FAR_RETURNS | BIT(PERF_BR_NO_TX)) ? types : ALL_TYPES;
+	filter->types = types & (FAR_CALLS | FAR_RETURNS | BIT(TYPE_ABORT)) ? types : ALL_TYPES;
 	return NULL;
 }
 
@@ -233,7 +236,7 @@ static unsigned int type_from_code(const struct pebs_record_branch *branch, bool
 	size_t size;
 
 	if (branch->info & INFO_ABORT)
-		return PERF_BR_NO_TX;
+		return TYPE_ABORT;
 	size = read_code(branch->from, code, sizeof(code));
 	type = pebs_branch_classify(code, size);
 	if (type == PERF_BR_SYSCALL || type == PERF_BR_SYSRET || type == PERF_BR_ERET)
@@ -286,7 +289,7 @@ static struct perf_branch_entry make_entry(const struct pebs_lbr_caps *lbr, u64 
 		.in_tx = !!(info & INFO_IN_TX),
 		.abort = !!(info & INFO_ABORT),
 		.cycles = timed ? FIELD_GET(INFO_CYCLES, info) : 0,
-		.type = type,
+		.type = type == TYPE_ABORT ? PERF_BR_UNKNOWN : type,
 	};
 
 	if (wanted & PERF_SAMPLE_BRANCH_PRIV_SAVE)

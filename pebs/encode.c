@@ -152,6 +152,7 @@ static struct pebs_refusal encode_extra(const struct pebs_caps *caps, u64 value,
 	const struct pebs_extra_event *row = core->extras;
 	struct pebs_claim *claim = &config->claim;
 	unsigned int choices = 1;
+	bool by_counter = false;
 
 	if (value && core == &pebs_unknown_core)
 		return unsupported("this CPU's extra registers are not known: clear config1");
@@ -163,6 +164,7 @@ static struct pebs_refusal encode_extra(const struct pebs_caps *caps, u64 value,
 	if (row->extra <= PEBS_RESPONSE_3) {
 		row -= row->extra;
 		choices = core->events->nr_responses;
+		by_counter = core->flags & PEBS_CORE_RESPONSE_BY_COUNTER;
 	}
 	/* Not in the alias, where perf would OR it with the user's ldlat. */
 	if (row->extra == PEBS_LATENCY && !value)
@@ -176,14 +178,12 @@ static struct pebs_refusal encode_extra(const struct pebs_caps *caps, u64 value,
 	if (!claim->extras)
 		return malformed("config1 has bits that this event's register lacks: clear them");
 	claim->extras &= caps->extras;
-	if (!claim->extras)
-		return unsupported("the hypervisor hides this event's extra register");
-
-	if (config->extra->extra == PEBS_RESPONSE_0 &&
-	    (core->flags & PEBS_CORE_RESPONSE_BY_COUNTER)) {
+	if (by_counter)
 		claim->counters &= claim->extras;
+	if (!claim->extras || !claim->counters)
+		return unsupported("the hypervisor hides this event's extra register");
+	if (by_counter)
 		claim->extras = 0;
-	}
 	return ACCEPTED;
 }
 

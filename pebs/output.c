@@ -145,9 +145,8 @@ static void add_branches(struct pebs_cpu *cpu, struct pebs_event *pe,
 	BUILD_BUG_ON(sizeof(cpu->branch_stack) !=
 		     sizeof(*stack) + PEBS_MAX_BRANCHES * sizeof(stack->entries[0]));
 
-	stack->nr = pebs_branch_decode(&cpu->pmu->caps.lbr, &pe->config.branches, branches,
-				       min_t(unsigned int, count, PEBS_MAX_BRANCHES), read_code,
-				       stack->entries);
+	stack->nr = pebs_branch_decode(&cpu->pmu->caps.lbr, &pe->config.branches, branches, count,
+				       read_code, stack->entries);
 	stack->hw_idx = -1;
 	if (branch_sample_hw_index(pe->event))
 		size += sizeof(stack->hw_idx);

@@ -36,12 +36,12 @@ static int register_pmu(struct pebs_pmu *pmu, const struct pebs_caps *caps)
 		return err;
 	pmu->buffer = pebs_is_architectural(caps) ? &pebs_arch_buffer : &pebs_ds_buffer;
 
-	pr_info("%s: %s core, %s PEBS, %lu general and %lu fixed counters\n", name,
+	pr_info("PMU %s: %s core, %s PEBS, %lu general and %lu fixed counters\n", name,
 		caps->core->name, pebs_is_architectural(caps) ? "architectural" : "adaptive",
 		hweight64(caps->counters & PEBS_GENERAL_COUNTERS),
 		hweight64(caps->counters & PEBS_FIXED_COUNTERS));
 	if (caps->core == &pebs_unknown_core)
-		pr_notice("%s: family %u model %#x is unknown: raw events count and sample precisely, but have no data source\n",
+		pr_notice("PMU %s: family %u model %#x is unknown: raw events count and sample precisely, but have no data source\n",
 			  name, boot_cpu_data.x86, boot_cpu_data.x86_model);
 	return 0;
 }

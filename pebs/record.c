@@ -199,7 +199,8 @@ static enum pebs_parsed parse_one(unsigned int format, unsigned int groups, cons
 
 	parsed = format == PEBS_FORMAT_ARCHITECTURAL ? parse_arch(bytes, length, layout) :
 						       parse_ds(bytes, length, layout);
-	if (parsed == PEBS_PARSED_RECORD && (groups & ~layout->groups))
+	if (parsed == PEBS_PARSED_RECORD &&
+	    ((groups & ~layout->groups) || layout->nr_branches > PEBS_MAX_BRANCHES))
 		return PEBS_PARSED_DAMAGE;
 	return parsed;
 }

@@ -15,6 +15,7 @@
 #define PEBS_GROUP_BRANCHES	BIT(3)
 
 #define PEBS_MAX_RECORD		4096
+#define PEBS_MAX_BRANCHES	32
 
 /* Both kinds of record hold these runs of words, at different places. */
 struct pebs_record_basic {
