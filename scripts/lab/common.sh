@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # Shared by the scripts that run on the host.
 
 top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")

@@ -18,6 +18,8 @@ busybox mount -t sysfs sys /sys
 busybox mount -t debugfs debugfs /sys/kernel/debug
 busybox mount -t tracefs tracefs /sys/kernel/tracing
 busybox mount -t cgroup2 cgroup /sys/fs/cgroup
+# cgroup2 enables its perf_event controller only when it gets it back from a v1 hierarchy.
+busybox mount -t cgroup -o perf_event cgroup /mnt && busybox umount /mnt
 busybox mount -t tmpfs tmp /tmp
 ln -s /proc/self/fd /dev/fd
 ln -s fd/0 /dev/stdin
@@ -25,7 +27,7 @@ ln -s fd/1 /dev/stdout
 ln -s fd/2 /dev/stderr
 share checkout "$LAB_TOP" ro,cache=loose
 [[ -z $LAB_OUT ]] || share out /out cache=mmap
-[[ -z $LAB_HOST ]] || share host "$LAB_HOST" ro,cache=loose
+[[ -z $LAB_HOST ]] || share host "${LAB_HOST/%\//\/host}" ro,cache=loose
 
 exec 3<>/dev/ttyS1
 busybox stty raw <&3
