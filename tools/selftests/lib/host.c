@@ -244,7 +244,7 @@ void lift_rate_limit(void)
 {
 	/* The kernel refuses a new rate while the percentage is 0. */
 	if (sysctl_get("perf_cpu_time_max_percent"))
-		sysctl_set("perf_event_max_sample_rate", 100000);
+		sysctl_set("perf_event_max_sample_rate", lab_cpu() ? 10000000 : 100000);
 	if (lab_cpu())
 		sysctl_set("perf_cpu_time_max_percent", 0);
 }
