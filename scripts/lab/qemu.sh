@@ -27,7 +27,7 @@ patch -d "$work/patched" -p1 <"$model/hooks.patch"
 inside=$work/patched/target/i386/pmu-model
 rsync --include='*.[ch]' --exclude='*' -d "$model/" "$inside/"
 (cd "$inside" && printf "i386_system_ss.add(files('%s'))\n" *.c >meson.build)
-printf 'CONFIG_%s=y\n' Q35 VIRTIO_PCI VIRTIO_9P VIRTIO_BLK HPET \
+printf 'CONFIG_%s=y\n' Q35 VIRTIO_PCI VIRTIO_9P VIRTIO_BLK HPET PCIE_PORT \
 	>"$work/patched/configs/devices/x86_64-softmmu/lab.mak"
 rsync -rlpc "$work/patched/" "$source/"
 
