@@ -52,9 +52,10 @@ enum model_knob {
 	 */
 	MODEL_HOLD_PMIS,
 	/*
-	 * Raise one PMI, or one foreign NMI, this many instructions into the next
-	 * drain. A drain starts outside an NMI, on a CPU with records in its buffer,
-	 * at a read of PEBS_INDEX or a write of 0 to GLOBAL_CTRL. Reads 0 once used.
+	 * Raise one PMI (with the buffer's status bit), or one foreign NMI, this many
+	 * instructions into the next drain. A drain starts outside an NMI, on a CPU
+	 * with records in its buffer, at a read of PEBS_INDEX or a write of 0 to
+	 * GLOBAL_CTRL. Reads 0 once used.
 	 */
 	MODEL_DRAIN_PMI,
 	MODEL_DRAIN_NMI,

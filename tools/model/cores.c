@@ -3,12 +3,11 @@
 #include "qemu/osdep.h"
 #include "products.h"
 
+#define CODE(code, mask)	{ .first = (code), .counters = (mask) }
 #define CODES(low, high, mask)	{ .first = (low), .last = (high), .counters = (mask) }
-#define ONE(number, ...)	{ .first = (number), .last = (number), __VA_ARGS__ }
-#define CODE(code, mask)	ONE(code, .counters = (mask))
-#define EVENT(event, mask)	ONE(event, .counters = (mask), .with_umask = true)
+#define EVENT(event, mask)	{ .first = (event), .counters = (mask), .with_umask = true }
 #define PRECISE(event, mask)	\
-	ONE(event, .counters = (mask), .with_umask = true, .precise_only = true)
+	{ .first = (event), .counters = (mask), .with_umask = true, .precise_only = true }
 
 static const struct constraint sunny_cove_constraints[] = {
 	EVENT(0x04a3, 0xff), EVENT(0x10a3, 0xff), EVENT(0x14a3, 0xff), CODE(0xa3, 0xf),
@@ -19,7 +18,7 @@ static const struct constraint sunny_cove_constraints[] = {
 };
 
 static const struct constraint golden_cove_constraints[] = {
-	ONE(0xc0, .counters = 0xfe, .precise_only = true),
+	{ .first = 0xc0, .counters = 0xfe, .precise_only = true },
 	CODE(0x2e, 0xff), CODE(0x3c, 0xff), CODES(0x01, 0x8f, 0xf),
 	EVENT(0x01a3, 0xf), EVENT(0x02a3, 0xf), EVENT(0x05a3, 0xf), EVENT(0x06a3, 0xf),
 	EVENT(0x08a3, 0xf), EVENT(0x0ca3, 0xf), EVENT(0x04a4, 0x1), EVENT(0x08a4, 0x1),
@@ -132,19 +131,20 @@ static const struct source_format arctic_wolf_source = {
 
 #define P_CORE		.fixed_counters = 0xf, .load_event = 0x01cd
 #define E_CORE		.atom = true, .load_event = 0x05d0, .store_event = 0x06d0
-#define LOAD_LATENCY	[EXTRA_LOAD_LATENCY] = 0xffff
-#define FRONT_END	[EXTRA_FRONT_END] = 0x7fff1f
-#define SNOOP		[EXTRA_SNOOP_0 ... EXTRA_SNOOP_1] = ~0ULL
-#define OFFCORE(valid)	[EXTRA_OFFCORE_0 ... EXTRA_OFFCORE_1] = (valid)
-#define OMR(valid)	[EXTRA_OMR_0 ... EXTRA_OMR_3] = (valid)
-#define CRESTMONT_VALID	{ LOAD_LATENCY, SNOOP, [EXTRA_OFFCORE_0] = 0x800ff3ffffffffff, \
-			  [EXTRA_OFFCORE_1] = 0xff3ffffffffff }
+#define VALID(regs, bits) .extra_valid[regs] = (bits)
+#define LOAD_LATENCY	VALID(EXTRA_LOAD_LATENCY, 0xffff)
+#define FRONT_END	VALID(EXTRA_FRONT_END, 0x7fff1f)
+#define SNOOP		VALID(EXTRA_SNOOP_0 ... EXTRA_SNOOP_1, ~0ULL)
+#define OFFCORE(bits)	VALID(EXTRA_OFFCORE_0 ... EXTRA_OFFCORE_1, bits)
+#define OMR(bits)	VALID(EXTRA_OMR_0 ... EXTRA_OMR_3, bits)
+#define CRESTMONT_VALID	LOAD_LATENCY, SNOOP, VALID(EXTRA_OFFCORE_0, 0x800ff3ffffffffff), \
+			VALID(EXTRA_OFFCORE_1, 0xff3ffffffffff)
 
 const struct core sunny_cove = {
 	P_CORE, .gp_counters = 0xff, .slots = 5,
 	.constraints = sunny_cove_constraints,
 	.extra_uses = sunny_cove_extras,
-	.extra_valid = { LOAD_LATENCY, OFFCORE(0x3fffffbfff), [EXTRA_FRONT_END] = 0x7fff17 },
+	LOAD_LATENCY, OFFCORE(0x3fffffbfff), VALID(EXTRA_FRONT_END, 0x7fff17),
 	.source = &sunny_cove_source,
 };
 
@@ -153,7 +153,7 @@ const struct core golden_cove = {
 	.store_event = 0x02cd, .needs_load_helper = true,
 	.constraints = golden_cove_constraints,
 	.extra_uses = golden_cove_extras,
-	.extra_valid = { LOAD_LATENCY, FRONT_END, OFFCORE(0x3fffffffff) },
+	LOAD_LATENCY, FRONT_END, OFFCORE(0x3fffffffff),
 	.source = &golden_cove_source,
 };
 
@@ -162,7 +162,7 @@ const struct core redwood_cove = {
 	.store_event = 0x02cd,
 	.constraints = golden_cove_constraints,
 	.extra_uses = redwood_cove_extras,
-	.extra_valid = { LOAD_LATENCY, FRONT_END, OFFCORE(0x3fffffffff) },
+	LOAD_LATENCY, FRONT_END, OFFCORE(0x3fffffffff),
 	.source = &golden_cove_source,
 };
 
@@ -172,7 +172,7 @@ const struct core lion_cove = {
 	.store_event = 0x02cd,
 	.constraints = lion_cove_constraints,
 	.extra_uses = redwood_cove_extras,
-	.extra_valid = { LOAD_LATENCY, FRONT_END, OFFCORE(0xfffffffffff) },
+	LOAD_LATENCY, FRONT_END, OFFCORE(0xfffffffffff),
 	.source = &lion_cove_source,
 };
 
@@ -182,7 +182,7 @@ const struct core panther_cove = {
 	.store_event = 0x02cd,
 	.constraints = panther_cove_constraints,
 	.extra_uses = panther_cove_extras,
-	.extra_valid = { LOAD_LATENCY, FRONT_END, OMR(0x40ffffff0000ffff) },
+	LOAD_LATENCY, FRONT_END, OMR(0x40ffffff0000ffff),
 	.source = &panther_cove_source,
 };
 
@@ -190,8 +190,8 @@ const struct core gracemont = {
 	E_CORE, .gp_counters = 0x3f, .fixed_counters = 0x7, .precise_gp_counters = 0x1,
 	.constraints = gracemont_constraints,
 	.extra_uses = gracemont_extras,
-	.extra_valid = { LOAD_LATENCY, [EXTRA_OFFCORE_0] = 0x8003f03fffffffff,
-			 [EXTRA_OFFCORE_1] = 0x3f03fffffffff },
+	LOAD_LATENCY, VALID(EXTRA_OFFCORE_0, 0x8003f03fffffffff),
+	VALID(EXTRA_OFFCORE_1, 0x3f03fffffffff),
 	.source = &gracemont_source,
 };
 
@@ -199,7 +199,7 @@ const struct core crestmont = {
 	E_CORE, .gp_counters = 0xff, .fixed_counters = 0x7, .precise_gp_counters = 0x3,
 	.constraints = gracemont_constraints,
 	.extra_uses = crestmont_extras,
-	.extra_valid = CRESTMONT_VALID,
+	CRESTMONT_VALID,
 	.source = &crestmont_source,
 };
 
@@ -207,7 +207,7 @@ const struct core skymont = {
 	E_CORE, .gp_counters = 0xff, .fixed_counters = 0x77, .precise_gp_counters = 0x3,
 	.constraints = gracemont_constraints,
 	.extra_uses = crestmont_extras,
-	.extra_valid = CRESTMONT_VALID,
+	CRESTMONT_VALID,
 	.source = &crestmont_source,
 };
 
@@ -215,7 +215,7 @@ const struct core darkmont = {
 	E_CORE, .gp_counters = 0xff, .fixed_counters = 0x77, .precise_gp_counters = 0x3,
 	.constraints = darkmont_constraints,
 	.extra_uses = crestmont_extras,
-	.extra_valid = CRESTMONT_VALID,
+	CRESTMONT_VALID,
 	.source = &crestmont_source,
 };
 
@@ -223,6 +223,6 @@ const struct core arctic_wolf = {
 	E_CORE, .gp_counters = 0xff, .fixed_counters = 0x77, .precise_gp_counters = 0x3,
 	.constraints = arctic_wolf_constraints,
 	.extra_uses = arctic_wolf_extras,
-	.extra_valid = { LOAD_LATENCY, SNOOP, OMR(0xc0ffffffffffffff) },
+	LOAD_LATENCY, SNOOP, OMR(0xc0ffffffffffffff),
 	.source = &arctic_wolf_source,
 };

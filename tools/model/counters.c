@@ -75,7 +75,8 @@ static u32 allowed_counters(const struct pmu *pmu, u64 select, bool precise)
 	for (const struct constraint *rule = pmu->has.core->constraints; rule->counters; rule++) {
 		u16 key = rule->with_umask ? (u16)select : code;
 
-		if (key >= rule->first && key <= rule->last && (precise || !rule->precise_only))
+		if (key >= rule->first && key <= MAX(rule->first, rule->last) &&
+		    (precise || !rule->precise_only))
 			return rule->counters;
 	}
 	return UINT32_MAX;

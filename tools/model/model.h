@@ -125,7 +125,7 @@ struct lbr {
 struct pmi {
 	enum { PMI_IDLE, PMI_SKIDDING, PMI_HELD, PMI_MASKED } state;
 	u64 status, counters;	/* its causes */
-	u64 skid, spurious_in, nmi_in;	/* instructions to go */
+	u64 skid, spurious_in, threshold_in, nmi_in;	/* instructions to go */
 };
 
 struct insn {
@@ -236,7 +236,7 @@ void pmi_drain_starts(struct pmu *pmu);
 static inline bool pmi_waiting(const struct pmi *pmi)
 {
 	return pmi->state == PMI_SKIDDING || pmi->state == PMI_MASKED ||
-	       pmi->spurious_in || pmi->nmi_in;
+	       pmi->spurious_in || pmi->threshold_in || pmi->nmi_in;
 }
 
 /* cache.c */

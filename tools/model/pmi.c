@@ -84,12 +84,13 @@ void pmi_raise(struct pmu *pmu, u64 status, u64 counters)
 	/* The running handler has yet to clear these bits, so it will see to them. */
 	if (!news && in_nmi(pmu))
 		return;
+	if (pmi->state == PMI_IDLE && knob_count_down(MODEL_LOSE_PMIS)) {
+		pmu->counts[MODEL_LOST_PMIS]++;
+		return;
+	}
 	if (pmi->state != PMI_IDLE) {
 		pmi->status |= status;
 		pmi->counters |= counters;
-	} else if (knob_count_down(MODEL_LOSE_PMIS)) {
-		pmu->counts[MODEL_LOST_PMIS]++;
-		return;
 	} else {
 		pmi->status = status;
 		pmi->counters = counters;
@@ -125,18 +126,13 @@ void pmi_inject_nmi(struct pmu *pmu, u64 delay)
 
 void pmi_drain_starts(struct pmu *pmu)
 {
-	u64 delay;
-
 	if ((!knob(MODEL_DRAIN_PMI) && !knob(MODEL_DRAIN_NMI)) || in_nmi(pmu))
 		return;
 	if (!arch_has_records(pmu) && !ds_has_records(pmu))
 		return;
-	delay = knob_take(MODEL_DRAIN_PMI);
-	if (delay)
-		pmi_inject_spurious(pmu, delay);
-	delay = knob_take(MODEL_DRAIN_NMI);
-	if (delay)
-		pmi_inject_nmi(pmu, delay);
+	pmu->pmi.threshold_in = knob_take(MODEL_DRAIN_PMI) ?: pmu->pmi.threshold_in;
+	pmu->pmi.nmi_in = knob_take(MODEL_DRAIN_NMI) ?: pmu->pmi.nmi_in;
+	pmu_choose_stepping(pmu);
 }
 
 static bool runs_out(u64 *left, u64 instructions)
@@ -171,6 +167,9 @@ void pmi_advance(struct pmu *pmu, u64 instructions)
 		deliver(pmu);
 	if (runs_out(&pmi->spurious_in, instructions))
 		pmi_inject_spurious(pmu, 0);
+	if (runs_out(&pmi->threshold_in, instructions))
+		pmi_raise(pmu, pmu->has.arch_pebs ? STATUS_ARCH_PEBS : STATUS_DS_PEBS,
+			  pmu->has.counters);
 	if (runs_out(&pmi->nmi_in, instructions))
 		pmi_inject_nmi(pmu, 0);
 	if (!pmi_waiting(pmi))

@@ -40,7 +40,8 @@ enum level {
 
 /* The first rule that matches decides. A list ends with a rule that has no counters. */
 struct constraint {
-	u16 first, last;	/* event codes, or whole events if with_umask */
+	u16 first;	/* an event code, or a whole event if with_umask */
+	u16 last;	/* 0 unless this is a range */
 	u16 counters;
 	bool with_umask;
 	bool precise_only;

@@ -5,8 +5,8 @@
 
 #include "hooks.h"
 
-static TCGv eip_cur_tl(DisasContext *s);
-static void gen_update_cc_op(DisasContext *s);
+static TCGv eip_cur_tl(struct DisasContext *s);
+static void gen_update_cc_op(struct DisasContext *s);
 
 /* Emits the call of the model. Its argument is filled in once the instruction is decoded. */
 static void pmu_gen_begin(DisasContext *s)
@@ -43,8 +43,9 @@ static void pmu_gen_kind(DisasContext *s, enum pmu_insn_kind kind)
 
 static void pmu_gen_end(DisasContext *s)
 {
-	if (!(s->flags & PMU_TB_STEP) || s->base.is_jmp == DISAS_NORETURN ||
-	    (union pmu_insn_info){ .word = s->pmu_info }.kind != PMU_FAR)
+	union pmu_insn_info info = { .word = s->pmu_info };
+
+	if (!(s->flags & PMU_TB_STEP) || info.kind != PMU_FAR || s->base.is_jmp == DISAS_NORETURN)
 		return;
 	gen_update_cc_op(s);
 	gen_helper_pmu_far_branch(tcg_env);

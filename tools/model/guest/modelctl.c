@@ -104,11 +104,15 @@ static void set_knobs(char **words)
 {
 	for (; *words; words += 2) {
 		int knob = lookup(knobs, words[0]);
+		__u64 value;
 
 		if (!words[1])
 			errx(2, "%s needs a value", words[0]);
-		request(MODEL_OP_SET, knob,
-			knob == MODEL_DAMAGE ? (__u64)lookup(damages, words[1]) : parse_number(words[1]));
+		if (knob == MODEL_DAMAGE)
+			value = lookup(damages, words[1]);
+		else
+			value = parse_number(words[1]);
+		request(MODEL_OP_SET, knob, value);
 	}
 }
 
