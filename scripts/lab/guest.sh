@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Process 1 of a guest: runs the command that lab-run left in /run/lab, then powers off.
+# Process 1 of a guest: runs the command that lab-run left in /run/lab, then ends the guest.
 
 # shellcheck source=/dev/null
 source /run/lab/job
@@ -38,4 +38,5 @@ cd /tmp || exit
 echo $? >/run/lab/status
 # Setting the mode waits until the output has left.
 stty raw <&3
-busybox poweroff -f
+# QEMU exits on a reboot. Powering off hangs after a suspend.
+busybox reboot -f
