@@ -137,8 +137,8 @@ static const struct source_format arctic_wolf_source = {
 #define SNOOP		VALID(EXTRA_SNOOP_0 ... EXTRA_SNOOP_1, ~0ULL)
 #define OFFCORE(bits)	VALID(EXTRA_OFFCORE_0 ... EXTRA_OFFCORE_1, bits)
 #define OMR(bits)	VALID(EXTRA_OMR_0 ... EXTRA_OMR_3, bits)
-#define CRESTMONT_VALID	LOAD_LATENCY, SNOOP, VALID(EXTRA_OFFCORE_0, 0x800ff3ffffffffff), \
-			VALID(EXTRA_OFFCORE_1, 0xff3ffffffffff)
+#define CRESTMONT_OFFCORE .extra_valid[EXTRA_OFFCORE_0] = 0x800ff3ffffffffff, \
+			  .extra_valid[EXTRA_OFFCORE_1] = 0xff3ffffffffff
 
 const struct core sunny_cove = {
 	P_CORE, .gp_counters = 0xff, .slots = 5,
@@ -199,7 +199,7 @@ const struct core crestmont = {
 	E_CORE, .gp_counters = 0xff, .fixed_counters = 0x7, .precise_gp_counters = 0x3,
 	.constraints = gracemont_constraints,
 	.extra_uses = crestmont_extras,
-	CRESTMONT_VALID,
+	LOAD_LATENCY, SNOOP, CRESTMONT_OFFCORE,
 	.source = &crestmont_source,
 };
 
@@ -207,7 +207,7 @@ const struct core skymont = {
 	E_CORE, .gp_counters = 0xff, .fixed_counters = 0x77, .precise_gp_counters = 0x3,
 	.constraints = gracemont_constraints,
 	.extra_uses = crestmont_extras,
-	CRESTMONT_VALID,
+	LOAD_LATENCY, SNOOP, CRESTMONT_OFFCORE,
 	.source = &crestmont_source,
 };
 
@@ -215,7 +215,7 @@ const struct core darkmont = {
 	E_CORE, .gp_counters = 0xff, .fixed_counters = 0x77, .precise_gp_counters = 0x3,
 	.constraints = darkmont_constraints,
 	.extra_uses = crestmont_extras,
-	CRESTMONT_VALID,
+	LOAD_LATENCY, SNOOP, CRESTMONT_OFFCORE,
 	.source = &crestmont_source,
 };
 

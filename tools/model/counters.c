@@ -66,8 +66,8 @@ static u32 allowed_counters(const struct pmu *pmu, u64 select, bool precise)
 {
 	u8 code = select, umask = select >> 8;
 
-	if (is_cycles_alias(select))
-		return UINT32_MAX;
+	/* Linux keeps its rules for precise events to those without modifiers. */
+	precise &= !(select & (SELECT_MODIFIERS | SELECT_ANY_THREAD));
 	/* Code 0 with umask n + 1 is only Linux's name for fixed counter n. */
 	if (!code && umask && umask <= MAX_FIXED && !(select & SELECT_MODIFIERS) &&
 	    pmu->has.counters & BIT_ULL(FIXED + umask - 1))
