@@ -246,6 +246,15 @@ static void transaction_filters(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, decode(test, &legacy, aborts, USER + IRET, USER, 0).from, 0);
 }
 
+/* As in Linux. PERF_BR_NO_TX would say that there was no transaction. */
+static void abort_has_no_type(struct kunit *test)
+{
+	unsigned int type = decode(test, &legacy, USER_ANY | WANT(TYPE_SAVE), USER + CALL, USER,
+				   ABORT).type;
+
+	KUNIT_EXPECT_EQ(test, type, PERF_BR_UNKNOWN);
+}
+
 static void entries_keep_their_order_and_end_at_zero(struct kunit *test)
 {
 	static const struct pebs_record_branch branches[] = {
@@ -268,6 +277,7 @@ static struct kunit_case branch_cases[] = {
 	KUNIT_CASE_PARAM(calls_and_returns_are_told_apart, crossing_gen_params),
 	KUNIT_CASE(user_filter_lets_no_kernel_address_out),
 	KUNIT_CASE(transaction_filters),
+	KUNIT_CASE(abort_has_no_type),
 	KUNIT_CASE(entries_keep_their_order_and_end_at_zero),
 	{}
 };

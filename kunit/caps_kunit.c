@@ -209,7 +209,8 @@ static void legacy_branch_records(struct kunit *test)
 	cpuid.legacy_lbr = true;
 	lbr = caps_from(test, &cpuid).lbr;
 	KUNIT_EXPECT_EQ(test, lbr.depth, 32);
-	KUNIT_EXPECT_TRUE(test, !lbr.architectural && lbr.call_stack && !lbr.types);
+	KUNIT_EXPECT_TRUE(test, !lbr.architectural && lbr.call_stack);
+	KUNIT_EXPECT_TRUE(test, lbr.mispredicts && lbr.cycles && !lbr.types);
 }
 
 /* Each flips bits in the first 32 of one member. */

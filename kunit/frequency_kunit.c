@@ -136,8 +136,9 @@ static void extreme_values_do_not_overflow(struct kunit *test)
 {
 	static const u64 values[] = { 1, 4000, NSEC_PER_SEC, 1ULL << 40 };
 
+	for (u64 hertz = 1; hertz; hertz <<= 1)
+		KUNIT_EXPECT_GT(test, (s32)pebs_frequency_first_period(hertz), 0);
 	for (const u64 *hertz = values; hertz < values + ARRAY_SIZE(values); hertz++) {
-		KUNIT_EXPECT_GE(test, pebs_frequency_first_period(*hertz), 1);
 		for (unsigned int i = 0; i < ARRAY_SIZE(values); i++) {
 			check_monotonic(test, *hertz, 0, values[i]);
 			check_monotonic(test, *hertz, TICK_NS, values[i]);

@@ -276,6 +276,15 @@ static void wrong_branch_depths_are_damage(struct kunit *test)
 	}
 }
 
+/* Their sizes add up, but no CPU has that many entries and a sample has no room for them. */
+static void more_than_32_branches_are_damage(struct kunit *test)
+{
+	struct buffer *buffer = new_buffer(test);
+
+	put_record(buffer, format_of(test), BRANCHES, 34);
+	expect_damage(test, buffer);
+}
+
 /* In memory of the exact size, so that KASAN sees a read past the end. */
 static unsigned int count_records(struct kunit *test, const struct buffer *buffer, size_t length)
 {
@@ -344,6 +353,7 @@ static struct kunit_case record_cases[] = {
 	KUNIT_CASE_PARAM(missing_groups_are_damage, format_gen_params),
 	KUNIT_CASE(misplaced_fragments_are_damage),
 	KUNIT_CASE(wrong_branch_depths_are_damage),
+	KUNIT_CASE_PARAM(more_than_32_branches_are_damage, format_gen_params),
 	KUNIT_CASE_PARAM(unfinished_record_is_dropped, format_gen_params),
 	KUNIT_CASE_PARAM(random_damage_is_survived, format_gen_params),
 	{}

@@ -22,7 +22,7 @@ static inline bool parts_are_sound(const struct pebs_layout *layout)
 	       part_is_sound(layout, layout->groups & PEBS_GROUP_GPRS, layout->gprs, 144) &&
 	       part_is_sound(layout, layout->groups & PEBS_GROUP_XMM, layout->xmm, 256) &&
 	       part_is_sound(layout, branches, layout->branches, layout->nr_branches * 24UL) &&
-	       (branches || !layout->nr_branches);
+	       layout->nr_branches <= (branches ? 32 : 0);
 }
 
 /* Walks the bytes as a drain does, and counts the records. Returns the broken promise, or NULL. */

@@ -10,14 +10,17 @@
 #include "kunit/builder.h"
 #include "kunit/record_rules.h"
 
-size_t LLVMFuzzerMutate(u8 *data, size_t size, size_t max_size);
+/* libFuzzer's interface. */
+int test_input(const u8 *data, size_t size) asm("LLVMFuzzerTestOneInput");
+size_t mutate(u8 *data, size_t size, size_t max, unsigned int seed) asm("LLVMFuzzerCustomMutator");
+size_t mutate_bytes(u8 *data, size_t size, size_t max) asm("LLVMFuzzerMutate");
 
 static bool is_architectural(const u8 *data)
 {
 	return data[0] & 1;
 }
 
-int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+int test_input(const u8 *data, size_t size)
 {
 	unsigned int records;
 	const char *fault;
@@ -34,21 +37,21 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 }
 
 /* Random bytes seldom make a record, so one mutation in eight appends a good one. */
-size_t LLVMFuzzerCustomMutator(u8 *data, size_t size, size_t max_size, unsigned int seed)
+size_t mutate(u8 *data, size_t size, size_t max, unsigned int seed)
 {
 	unsigned int groups = seed >> 3, nr_branches = 8 + (seed >> 9) % 4 * 8;
 	size_t end = size & ~(sizeof(u64) - 1);
 	static struct buffer buffer;
 
 	if (seed % 8 || !end)
-		return LLVMFuzzerMutate(data, size, max_size);
+		return mutate_bytes(data, size, max);
 
 	buffer.size = 0;
 	if (is_architectural(data))
 		put_fragment(&buffer, groups, nr_branches);
 	else
 		put_ds_record(&buffer, groups & ALL_GROUPS, nr_branches);
-	if (end + buffer.size > max_size)
+	if (end + buffer.size > max)
 		return end;
 	memcpy(data + end, buffer.words, buffer.size);
 	return end + buffer.size;
