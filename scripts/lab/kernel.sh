@@ -4,7 +4,7 @@
 # Installing the packages instead would pull in a boot loader's worth of hooks.
 set -euo pipefail
 
-read -r name series flavour < <(awk -v name="$1" '$1 == name' scripts/lab/kernels.list)
+read -r name series flavour oldest < <(awk -v name="$1" '$1 == name' scripts/lab/kernels.list)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
@@ -17,7 +17,7 @@ dependencies() {
 
 apt-get update
 release=$(apt-cache pkgnames "linux-image-$series." | sed 's/^linux-image-//' |
-	grep -E "^[0-9.]+(-[0-9]+|\+deb[0-9.+]+)-$flavour\$" | sort -V | tail -n 1)
+	grep -E "^[0-9.]+(-[0-9]+|\+deb[0-9.+]+)-$flavour\$" | sort -V ${oldest:+-r} | tail -n 1)
 {
 	echo "linux-image-$release" "linux-headers-$release"
 	dependencies "linux-image-$release" '^linux-(base|binary|modules)-'
@@ -42,6 +42,9 @@ image=/lib/modules/$release/vmlinuz
 ln -sfn "$image" "$kernel/vmlinuz"
 ln -sfn "/lib/modules/$release/build" "$kernel/build"
 ln -sfn "/lab/perf/$series/usr/bin" "$kernel/bin"
+
+# An old kernel borrows the perf of its series, if that is there.
+[[ -z $oldest || ! -e $kernel/bin/perf ]] || exit 0
 
 # perf's libraries that this root lacks go beside it, since they may conflict with newer ones.
 perf=linux-perf=$(apt-cache madison linux-perf | awk -v s="$series." 'index($3, s) == 1 { print $3 }' |
