@@ -94,8 +94,8 @@ static void check_counter(struct pmu *pmu, int counter, u64 select, bool precise
 		pmu_flag(pmu, "counter %d cannot count %sevent 0x%04x", counter,
 			 precise ? "precise " : "", event);
 	for (const struct extra_use *use = pmu->has.core->extra_uses; use->event; use++)
-		if (use->event == event && !(pmu->extras_written & BIT(use->reg)))
-			pmu_flag(pmu, "event 0x%04x runs, but its extra register was never set",
+		if (use->event == event && !(pmu->extras_known & BIT(use->reg)))
+			pmu_flag(pmu, "event 0x%04x runs with an extra register never read or set",
 				 event);
 }
 

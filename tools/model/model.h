@@ -154,7 +154,7 @@ struct pmu {
 	struct controls reg;
 	u64 global_ctrl, status, ds_area, metrics;
 	u64 value[NR_COUNTERS];
-	u32 extras_written;
+	u32 extras_known;
 	struct plan plan;
 	struct lbr lbr;
 	struct pmi pmi;

@@ -241,6 +241,13 @@ bool pmu_read_register(struct pmu *pmu, u32 msr, u64 *value)
 	return true;
 }
 
+/* A driver that has read an extra register may skip writing the same value. */
+static void note_extra_known(struct pmu *pmu, u32 msr)
+{
+	for (int i = 0; i < NR_EXTRAS; i++)
+		pmu->extras_known |= (msr == extra_msrs[i]) << i;
+}
+
 static bool may_write(struct reg reg, u32 msr, u64 value)
 {
 	if (!reg.storage || reg.writable == READ_ONLY || value & ~reg.writable)
@@ -267,8 +274,7 @@ bool pmu_write_register(struct pmu *pmu, u32 msr, u64 value)
 		memset(pmu->lbr.entry, 0, sizeof(pmu->lbr.entry));
 	else if (msr == PEBS_DATA_CFG && value != *reg.storage && ds_has_records(pmu))
 		pmu_flag(pmu, "PEBS_DATA_CFG changed over records that were not drained");
-	for (int i = 0; i < NR_EXTRAS; i++)
-		pmu->extras_written |= (msr == extra_msrs[i]) << i;
+	note_extra_known(pmu, msr);
 	*reg.storage = value;
 	pmu_replan(pmu);
 	return true;
@@ -300,6 +306,7 @@ bool pmu_rdmsr(CPUX86State *env, uintptr_t return_address)
 	pmu->counts[MODEL_RDMSR]++;
 	if (!pmu_read_register(pmu, msr, &value))
 		fault(pmu, return_address);
+	note_extra_known(pmu, msr);
 	if (msr == PEBS_INDEX)
 		pmi_drain_starts(pmu);
 	return answer(env, value);
