@@ -28,8 +28,11 @@ static unsigned int trace_back(const u8 *parent, u64 roots, unsigned int slot, u
 	return length;
 }
 
-/* Breadth-first search from the @wanted slots to a free one. Returns the length, or 0. */
-static unsigned int find_path(const u64 *allowed, u64 used, u64 wanted, u8 *path)
+/*
+ * Breadth-first search from the @wanted slots to a free one. Returns the length,
+ * or 0 after adding all that it reached to @dead_ends.
+ */
+static unsigned int find_path(const u64 *allowed, u64 used, u64 wanted, u8 *path, u64 *dead_ends)
 {
 	u64 seen = wanted, frontier = wanted, next = 0;
 	u8 parent[PEBS_MAX_COUNTERS];
@@ -57,6 +60,7 @@ static unsigned int find_path(const u64 *allowed, u64 used, u64 wanted, u8 *path
 			next = 0;
 		}
 	}
+	*dead_ends |= seen;
 	return 0;
 }
 
@@ -86,12 +90,13 @@ static bool assign_extra(struct pebs_schedule *schedule, const struct pebs_claim
 	int shared = pebs_assigned_extra(schedule, claim);
 	u8 path[PEBS_MAX_EXTRAS];
 	unsigned int length;
+	u64 unused = 0;
 
 	if (shared >= 0) {
 		schedule->users[shared]++;
 		return true;
 	}
-	length = find_path(schedule->extras, schedule->extras_used, claim->extras, path);
+	length = find_path(schedule->extras, schedule->extras_used, claim->extras, path, &unused);
 	if (!length)
 		return false;
 
@@ -112,7 +117,7 @@ static bool assign_extra(struct pebs_schedule *schedule, const struct pebs_claim
 
 /**
  * pebs_assign() - grant a claim, moving earlier ones only if it must
- * @schedule: the granted claims; unchanged on failure
+ * @schedule: the granted claims, which stay as they are on failure
  * @claim: the new one
  * @preferred: a counter to take without a search, if it is free and allowed
  * @placement: receives the result
@@ -132,7 +137,8 @@ bool pebs_assign(struct pebs_schedule *schedule, const struct pebs_claim *claim,
 	if (claim->counters & ~schedule->used & BIT_ULL(preferred))
 		path[0] = preferred;
 	else
-		length = find_path(schedule->counters, schedule->used, claim->counters, path);
+		length = find_path(schedule->counters, schedule->used, claim->counters, path,
+				   &schedule->saturated);
 	if (!length)
 		return false;
 
@@ -164,6 +170,7 @@ void pebs_unassign(struct pebs_schedule *schedule, const struct pebs_claim *clai
 	int extra = pebs_assigned_extra(schedule, claim);
 
 	schedule->used &= ~BIT_ULL(counter);
+	schedule->saturated = 0;
 	if (extra >= 0 && !--schedule->users[extra])
 		schedule->extras_used &= ~BIT_ULL(extra);
 	if (claim->branch_control && !--schedule->branch_users)

@@ -44,6 +44,7 @@ struct pebs_claim {
 /**
  * struct pebs_schedule - the claims that one CPU has granted; empty when zeroed
  * @used: the counters taken
+ * @saturated: counters that a search has found no way out of, until one is given up
  * @extras_used: the extra registers taken
  * @branch_control: the branch filter, or 0
  * @branch_users: how many claims share it
@@ -54,6 +55,7 @@ struct pebs_claim {
  */
 struct pebs_schedule {
 	u64 used;
+	u64 saturated;
 	u64 extras_used;
 	u64 branch_control;
 	unsigned int branch_users;
@@ -81,5 +83,11 @@ bool pebs_assign(struct pebs_schedule *schedule, const struct pebs_claim *claim,
 void pebs_unassign(struct pebs_schedule *schedule, const struct pebs_claim *claim,
 		   unsigned int counter);
 int pebs_assigned_extra(const struct pebs_schedule *schedule, const struct pebs_claim *claim);
+
+/* A quick refusal, for the many events that wait their turn. False proves nothing. */
+static inline bool pebs_is_saturated(const struct pebs_schedule *schedule, u64 counters)
+{
+	return !(counters & ~schedule->saturated);
+}
 
 #endif

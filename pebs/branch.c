@@ -18,6 +18,23 @@
 #define INFO_IN_TX		BIT_ULL(62)
 #define INFO_MISPREDICTED	BIT_ULL(63)
 
+/* &struct perf_branch_entry, with its bit fields as one word. */
+struct entry {
+	u64 from;
+	u64 to;
+	u64 flags;
+};
+
+static_assert(sizeof(struct entry) == sizeof(struct perf_branch_entry));
+
+#define ENTRY_MISPREDICTED	BIT_ULL(0)
+#define ENTRY_PREDICTED		BIT_ULL(1)
+#define ENTRY_IN_TX		BIT_ULL(2)
+#define ENTRY_ABORT		BIT_ULL(3)
+#define ENTRY_CYCLES		GENMASK_ULL(19, 4)
+#define ENTRY_TYPE		GENMASK_ULL(23, 20)
+#define ENTRY_PRIVILEGE		GENMASK_ULL(32, 30)
+
 /* An architectural filter's bits keep a branch; a legacy filter's bits drop it. */
 #define ARCH_KERNEL		BIT(1)
 #define ARCH_USER		BIT(2)
@@ -228,8 +245,8 @@ unsigned int pebs_branch_classify(const u8 *code, size_t size)
 	}
 }
 
-static unsigned int type_from_code(const struct pebs_record_branch *branch, bool far,
-				   pebs_read_code *read_code)
+static noinline unsigned int type_from_code(const struct pebs_record_branch *branch, bool far,
+					    pebs_read_code *read_code)
 {
 	u8 code[MAX_INSTRUCTION];
 	unsigned int type;
@@ -274,28 +291,24 @@ static bool is_wanted(u64 wanted, const struct pebs_record_branch *branch)
 						      PERF_SAMPLE_BRANCH_NO_TX));
 }
 
-static struct perf_branch_entry make_entry(const struct pebs_lbr_caps *lbr, u64 wanted,
-					   const struct pebs_record_branch *branch,
-					   unsigned int type)
+/* Built by hand: assigning the bit fields takes twice the instructions. */
+static u64 entry_flags(const struct pebs_lbr_caps *lbr, u64 wanted,
+		       const struct pebs_record_branch *branch, unsigned int type)
 {
-	u64 info = branch->info;
-	bool timed = lbr->cycles && (!lbr->architectural || (info & INFO_CYCLES_VALID));
-	bool mispredicted = lbr->mispredicts && (info & INFO_MISPREDICTED);
-	struct perf_branch_entry entry = {
-		.from = branch->from,
-		.to = branch->to,
-		.mispred = mispredicted,
-		.predicted = lbr->mispredicts && !mispredicted,
-		.in_tx = !!(info & INFO_IN_TX),
-		.abort = !!(info & INFO_ABORT),
-		.cycles = timed ? FIELD_GET(INFO_CYCLES, info) : 0,
-		.type = type == TYPE_ABORT ? PERF_BR_UNKNOWN : type,
-	};
+	u64 info = branch->info, flags = 0;
 
-	if (wanted & PERF_SAMPLE_BRANCH_PRIV_SAVE)
-		entry.priv = pebs_is_kernel_address(branch->to) ? PERF_BR_PRIV_KERNEL :
-								  PERF_BR_PRIV_USER;
-	return entry;
+	if (likely(type != TYPE_ABORT))
+		flags |= FIELD_PREP(ENTRY_TYPE, type);
+	if (lbr->mispredicts)
+		flags |= info & INFO_MISPREDICTED ? ENTRY_MISPREDICTED : ENTRY_PREDICTED;
+	if (lbr->cycles && ((info & INFO_CYCLES_VALID) || !lbr->architectural))
+		flags |= FIELD_PREP(ENTRY_CYCLES, FIELD_GET(INFO_CYCLES, info));
+	if (unlikely(info & (INFO_IN_TX | INFO_ABORT)))
+		flags |= (info & INFO_IN_TX ? ENTRY_IN_TX : 0) | (info & INFO_ABORT ? ENTRY_ABORT : 0);
+	if (unlikely(wanted & PERF_SAMPLE_BRANCH_PRIV_SAVE))
+		flags |= FIELD_PREP(ENTRY_PRIVILEGE, pebs_is_kernel_address(branch->to) ?
+				    PERF_BR_PRIV_KERNEL : PERF_BR_PRIV_USER);
+	return flags;
 }
 
 /**
@@ -315,14 +328,19 @@ unsigned int pebs_branch_decode(const struct pebs_lbr_caps *lbr,
 				pebs_read_code *read_code, struct perf_branch_entry *entries)
 {
 	const struct pebs_record_branch *branch;
-	unsigned int kept = 0, type;
+	struct entry *kept = (struct entry *)entries;
+	unsigned int type;
 
 	for (branch = branches; branch < branches + count && branch->from; branch++) {
 		if (!is_wanted(filter->wanted, branch))
 			continue;
 		type = type_of(lbr, filter, branch, read_code);
-		if (filter->types & BIT(type))
-			entries[kept++] = make_entry(lbr, filter->wanted, branch, type);
+		if (filter->types & BIT(type)) {
+			kept->from = branch->from;
+			kept->to = branch->to;
+			kept->flags = entry_flags(lbr, filter->wanted, branch, type);
+			kept++;
+		}
 	}
-	return kept;
+	return kept - (struct entry *)entries;
 }

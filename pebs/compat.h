@@ -15,11 +15,11 @@
 #include <linux/syscore_ops.h>
 #include <linux/version.h>
 
-#if __has_include(<asm/cpuid/api.h>)
+#include "probes.h"
+
+#ifdef HAVE_CPUID_API
 #include <asm/cpuid/api.h>
 #endif
-
-#include "probes.h"
 
 #if KERNEL_VERSION(6, 1, 0) > LINUX_VERSION_CODE
 #error "pebs needs Linux 6.1 or later"

@@ -75,7 +75,7 @@ struct pebs_events {
 	u8 nr_responses;
 };
 
-/* LVTPC is unmasked before the counters restart, not after. */
+/* A small core, where general counters distribute instructions precisely too. */
 #define PEBS_CORE_ATOM			BIT(0)
 /* The latency word is one load latency, not an instruction and a cache latency. */
 #define PEBS_CORE_ONE_LATENCY		BIT(1)

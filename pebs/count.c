@@ -154,7 +154,7 @@ static noinline void repair_zeroed(struct pebs_cpu *cpu, struct pebs_event *pe, 
 /**
  * pebs_count_read() - read an event's counter
  * @cpu: this CPU
- * @pe: a loaded event, which is stopped if it records
+ * @pe: a loaded event. If it records, its count is whole only after a drain.
  */
 void pebs_count_read(struct pebs_cpu *cpu, struct pebs_event *pe)
 {

@@ -20,6 +20,7 @@ static __always_inline void pebs_enter(struct pebs_cpu *cpu)
 /* Closes a section. The outermost makes the hardware follow the state. */
 static __always_inline void pebs_leave(struct pebs_cpu *cpu)
 {
+	barrier();
 	if (cpu->busy > 1)
 		WRITE_ONCE(cpu->busy, cpu->busy - 1);
 	else

@@ -98,6 +98,7 @@ static u64 settle(struct pebs_cpu *cpu, u64 ns, u64 records, bool interrupted)
 	while (counters) {
 		struct pebs_event *pe = pebs_pop_event(cpu, &counters);
 		struct pebs_expense expense = {
+			.ns = ns,
 			.samples = pe->records,
 			.user_samples = pe->records - pe->kernel_records,
 			/* A batched event does not pay for an unbatched one's interrupts. */
@@ -110,7 +111,7 @@ static u64 settle(struct pebs_cpu *cpu, u64 ns, u64 records, bool interrupted)
 			pebs_count_loss(pe, missing);
 			all_missing += missing;
 		}
-		if (expense.samples)
+		if (expense.samples && expense.samples != records)
 			expense.ns = div64_u64(ns * expense.samples, records);
 		pebs_count_review(cpu, pe, cpu->drained, expense.samples ? &expense : NULL);
 		if (pe->batched != pebs_output_may_batch(pe))

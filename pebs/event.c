@@ -8,6 +8,7 @@
 #include <linux/ratelimit.h>
 #include <linux/slab.h>
 
+#include "buffer.h"
 #include "callstack.h"
 #include "count.h"
 #include "counters.h"
@@ -179,6 +180,8 @@ static void pebs_stop(struct perf_event *event, int flags)
 	pebs_enter(cpu);
 	pebs_unload(cpu, BIT_ULL(pe->counter));
 	cpu->started &= ~BIT_ULL(pe->counter);
+	if (pe->hertz && pe->mode == PEBS_RECORDING)
+		pebs_timer_postpone(cpu);
 	pebs_leave(cpu);
 }
 
@@ -188,7 +191,8 @@ static int pebs_add(struct perf_event *event, int flags)
 	struct pebs_event *pe = event->pmu_private;
 	struct pebs_cpu *cpu = pebs_this_cpu();
 
-	if (cpu->pmu != to_pebs_pmu(event->pmu) || !pebs_group_add(cpu, pe))
+	if (pebs_is_saturated(&cpu->schedule, pe->config.claim.counters & cpu->usable) ||
+	    cpu->pmu != to_pebs_pmu(event->pmu) || !pebs_group_add(cpu, pe))
 		return -EAGAIN;
 	if (pe->period)
 		pe->since = pebs_now();
@@ -219,6 +223,19 @@ static void read_for_sample(struct pebs_cpu *cpu, struct pebs_event *pe)
 	WRITE_ONCE(cpu->delivering, true);
 }
 
+/* A buffer that is still empty afterwards proves that the counter was not reloaded. */
+static void read_recording(struct pebs_cpu *cpu, struct pebs_event *pe)
+{
+	if (!cpu->pmu->buffer->fill(cpu)) {
+		pebs_count_read(cpu, pe);
+		if (!cpu->pmu->buffer->fill(cpu) && !cpu->buffer.full && pe->uncounted >= 0) {
+			pebs_count_publish(pe);
+			return;
+		}
+	}
+	pebs_flush(cpu);
+}
+
 static void pebs_read(struct perf_event *event)
 {
 	struct pebs_event *pe = event->pmu_private;
@@ -236,7 +253,7 @@ static void pebs_read(struct perf_event *event)
 
 	pebs_enter(cpu);
 	if (pe->mode == PEBS_RECORDING)
-		pebs_flush(cpu);
+		read_recording(cpu, pe);
 	else
 		pebs_count_update(cpu, pe);
 	pebs_leave(cpu);

@@ -66,7 +66,7 @@ static bool place(struct pebs_schedule *schedule, struct pebs_cpu *cpu, struct p
 	struct pebs_placement placement;
 
 	claim.counters &= usable;
-	if (!(usable & ~schedule->used) || !pebs_assign(schedule, &claim, pe->counter, &placement))
+	if (!pebs_assign(schedule, &claim, pe->counter, &placement))
 		return false;
 	if (cpu) {
 		if (unlikely(placement.length > 1 || placement.extras_moved))

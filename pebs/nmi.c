@@ -104,26 +104,26 @@ static int first_handler(unsigned int type, struct pt_regs *regs)
 }
 NOKPROBE_SYMBOL(first_handler);
 
-/* The order of restarting and unmasking is the one that Linux has for each kind of core. */
+/*
+ * While we own the CPU, the driver's handler has unmasked the interrupt, in the
+ * order that the core needs. If it is masked again, the next one is due already,
+ * and unmasking would let a third in that nothing explains.
+ */
 static int last_handler(unsigned int type, struct pt_regs *regs)
 {
 	struct pebs_cpu *cpu = pebs_this_cpu();
-	bool unmask_first;
 
 	if (!cpu->in_nmi)
 		return NMI_DONE;
 	cpu->in_nmi = false;
 
-	unmask_first = cpu->pmu->caps.core->flags & PEBS_CORE_ATOM;
-	if (unmask_first)
+	if (!cpu->owned) {
 		pebs_unmask_pmi();
-	if (cpu->owned) {
-		pebs_write_global_control(cpu->halted ? 0 : cpu->global_control);
-		if (unlikely(cpu->frozen))
-			pebs_thaw_recording(cpu);
+		return NMI_DONE;
 	}
-	if (!unmask_first)
-		pebs_unmask_pmi();
+	pebs_write_global_control(cpu->halted ? 0 : cpu->global_control);
+	if (unlikely(cpu->frozen))
+		pebs_thaw_recording(cpu);
 	return NMI_DONE;
 }
 NOKPROBE_SYMBOL(last_handler);

@@ -14,6 +14,9 @@
 #include "output.h"
 #include "regs.h"
 
+#define LATENCY_INSTRUCTION	GENMASK_ULL(15, 0)
+#define LATENCY_CACHE		GENMASK_ULL(47, 32)
+
 #define TSX_CYCLES	GENMASK_ULL(31, 0)
 #define TSX_FLAGS	GENMASK_ULL(39, 32)
 #define TSX_EXPLICIT	BIT(0)
@@ -98,8 +101,8 @@ u64 pebs_output_weight(const struct pebs_cpu *cpu, const struct pebs_event *pe, 
 	union perf_sample_weight weight = {};
 
 	if (caps->latency == PEBS_LATENCY_SPLIT) {
-		weight.var1_dw = FIELD_GET(PEBS_LATENCY_CACHE, access->latency);
-		weight.var2_w = FIELD_GET(PEBS_LATENCY_INSTRUCTION, access->latency);
+		weight.var1_dw = FIELD_GET(LATENCY_CACHE, access->latency);
+		weight.var2_w = FIELD_GET(LATENCY_INSTRUCTION, access->latency);
 	} else if (caps->latency == PEBS_LATENCY_LOAD) {
 		weight.var1_dw = access->latency;
 	}
@@ -145,6 +148,8 @@ static void add_branches(struct pebs_cpu *cpu, struct pebs_event *pe,
 	BUILD_BUG_ON(sizeof(cpu->branch_stack) !=
 		     sizeof(*stack) + PEBS_MAX_BRANCHES * sizeof(stack->entries[0]));
 
+	if (!pebs_lbr_belongs_to_current(cpu))
+		count = 0;
 	stack->nr = pebs_branch_decode(&cpu->pmu->caps.lbr, &pe->config.branches, branches, count,
 				       read_code, stack->entries);
 	stack->hw_idx = -1;
@@ -155,14 +160,23 @@ static void add_branches(struct pebs_cpu *cpu, struct pebs_event *pe,
 			size + stack->nr * sizeof(stack->entries[0]));
 }
 
-/* perf takes the callers from the branches, once it finds a user part in the chain. */
-static void add_short_chain(struct pebs_cpu *cpu, struct pebs_event *pe)
+/*
+ * Spares the core a walk where the callers come from elsewhere: from a stack
+ * dump, or from the branches, for which perf needs a user part in the chain.
+ */
+static void add_known_chain(struct pebs_cpu *cpu, struct pebs_event *pe)
 {
-	cpu->chain[0] = ARRAY_SIZE(cpu->chain) - 1;
-	cpu->chain[1] = PERF_CONTEXT_USER;
-	cpu->chain[2] = pe->sample.ip;
+	if (pe->config.chain_in_branches) {
+		cpu->chain[0] = ARRAY_SIZE(cpu->chain) - 1;
+		cpu->chain[1] = PERF_CONTEXT_USER;
+		cpu->chain[2] = pe->sample.ip;
+	} else if (pe->event->attr.exclude_callchain_user && !pebs_is_kernel_address(pe->sample.ip)) {
+		cpu->chain[0] = 0;
+	} else {
+		return;
+	}
 	pe->sample.callchain = (void *)cpu->chain;
-	pebs_sample_add(&pe->sample, PERF_SAMPLE_CALLCHAIN, sizeof(cpu->chain));
+	pebs_sample_add(&pe->sample, PERF_SAMPLE_CALLCHAIN, (1 + cpu->chain[0]) * sizeof(u64));
 }
 
 static void emit(struct pebs_cpu *cpu, struct pebs_event *pe, struct pt_regs *regs)
@@ -210,8 +224,8 @@ enum pebs_stat pebs_output_rich(struct pebs_cpu *cpu, struct pebs_event *pe, con
 		add_transaction(pe, record, layout);
 	if (fields & PERF_SAMPLE_BRANCH_STACK)
 		add_branches(cpu, pe, record + layout->branches, layout->nr_branches);
-	if (pe->config.chain_in_branches)
-		add_short_chain(cpu, pe);
+	if (fields & PERF_SAMPLE_CALLCHAIN)
+		add_known_chain(cpu, pe);
 	emit(cpu, pe, pebs_regs_for_record(cpu, pe, record, regs));
 	return PEBS_DELIVERED;
 }

@@ -2,12 +2,11 @@
 #ifndef PEBS_OUTPUT_H
 #define PEBS_OUTPUT_H
 
+#include <linux/hash.h>
+
 #include "../omr/omr.h"
 #include "registers.h"
 #include "state.h"
-
-#define PEBS_LATENCY_INSTRUCTION	GENMASK_ULL(15, 0)
-#define PEBS_LATENCY_CACHE		GENMASK_ULL(47, 32)
 
 void pebs_output_init(struct pebs_event *pe);
 void pebs_output_begin(struct pebs_event *pe);
@@ -30,6 +29,19 @@ static inline bool pebs_output_may_batch(const struct pebs_event *pe)
 	return pe->config.batchable && !pebs_output_is_watched(pe);
 }
 
+/* No core's word has a field above bit 15. */
+static __always_inline u64 pebs_output_source(struct pebs_cpu *cpu, enum omr_access access, u16 word)
+{
+	u32 key = (access + 1) << 16 | word;
+	struct pebs_cached_source *cached = &cpu->sources[hash_32(key, PEBS_SOURCE_CACHE_BITS)];
+
+	if (unlikely(cached->key != key)) {
+		cached->key = key;
+		cached->value = omr_decode(cpu->pmu->caps.core->source, access, word);
+	}
+	return cached->value;
+}
+
 static __always_inline void pebs_output_access(struct pebs_cpu *cpu, struct pebs_event *pe,
 					       const void *record)
 {
@@ -41,8 +53,7 @@ static __always_inline void pebs_output_access(struct pebs_cpu *cpu, struct pebs
 	if (unlikely(pebs_is_kernel_address(address)) && pe->event->attr.exclude_kernel)
 		address = 0;
 	pe->sample.addr = address;
-	pe->sample.data_src.val = omr_decode(cpu->pmu->caps.core->source, pe->config.access,
-					     access->source);
+	pe->sample.data_src.val = pebs_output_source(cpu, pe->config.access, access->source);
 	if (pe->fields & PERF_SAMPLE_WEIGHT_TYPE)
 		pe->sample.weight.full = pebs_output_weight(cpu, pe, record);
 }

@@ -192,6 +192,18 @@ struct pebs_buffer {
 	struct page *own_area;
 };
 
+#define PEBS_SOURCE_CACHE_BITS	7
+
+/**
+ * struct pebs_cached_source - a data source that has been decoded before
+ * @key: the word and the kind of access; 0 while the entry is empty
+ * @value: the result
+ */
+struct pebs_cached_source {
+	u32 key;
+	u64 value;
+};
+
 /**
  * struct pebs_cpu - one CPU's counters. Masks are of counters.
  * @pmu: its type of core; NULL if we have not seen it or cannot use it
@@ -218,9 +230,11 @@ struct pebs_buffer {
  * @deferred: those that NMIs have acknowledged during an open section
  * @global_control: GLOBAL_CTRL as the built-in driver sets it
  * @lbr_control: the branch filter in force, or 0
+ * @lbr_task: whose branches the registers hold; only ever compared
  * @debug_control: DEBUGCTL's branch bits as they were
  * @drained: when the buffer was last drained
  * @delivered_at: when it last had records
+ * @timer_due: when @timer fires
  * @audited: when the control registers were last read back
  * @batching: the last records delivered were batched
  * @helper_users: how many events need @helper
@@ -229,6 +243,7 @@ struct pebs_buffer {
  * @events: by counter
  * @schedule: the counters and registers granted
  * @stats: since loading
+ * @sources: a workload has a few dozen, and decoding one costs as much as the rest of a record
  * @bare_regs: for plain samples from user and from kernel mode: an IP and no more
  * @exact_regs: the current record's registers
  * @live_regs: those that the current sample's stacks are read from
@@ -266,10 +281,12 @@ struct pebs_cpu {
 	atomic64_t deferred;
 	u64 global_control;
 	u64 lbr_control;
+	const struct task_struct *lbr_task;
 	u64 debug_control;
 
 	u64 drained;
 	u64 delivered_at;
+	u64 timer_due;
 	u64 audited;
 	bool batching;
 	unsigned int helper_users;
@@ -280,6 +297,7 @@ struct pebs_cpu {
 	struct pebs_schedule schedule;
 	u64 stats[PEBS_NR_STATS];
 
+	struct pebs_cached_source sources[1 << PEBS_SOURCE_CACHE_BITS];
 	struct pt_regs bare_regs[2];
 	struct x86_perf_regs exact_regs;
 	struct pt_regs live_regs;

@@ -81,6 +81,7 @@ static enum hrtimer_restart on_timer(struct hrtimer *timer)
 	}
 	pebs_leave(cpu);
 
+	cpu->timer_due = now + MAX_BATCH_AGE - age;
 	hrtimer_set_expires(timer, ktime_add_ns(ktime_get(), MAX_BATCH_AGE - age));
 	return HRTIMER_RESTART;
 }
@@ -95,13 +96,29 @@ void pebs_timer_init(struct pebs_cpu *cpu)
 }
 
 /**
- * pebs_timer_start() - start a timer that is not running
+ * pebs_timer_start() - set the timer to fire after the longest age of a batch
  * @cpu: this CPU, with interrupts off but not in NMI context
  */
 void pebs_timer_start(struct pebs_cpu *cpu)
 {
 	cpu->timer_running = true;
+	cpu->timer_due = pebs_now() + MAX_BATCH_AGE;
 	hrtimer_start(&cpu->timer, ns_to_ktime(MAX_BATCH_AGE), TIMER_MODE);
+}
+
+/**
+ * pebs_timer_postpone() - spare the CPU an interrupt that would find nothing to do
+ * @cpu: this CPU, in an open section, whose buffer the tick has just drained
+ */
+void pebs_timer_postpone(struct pebs_cpu *cpu)
+{
+	u64 polled = cpu->loaded & ~cpu->recording;
+
+	if (cpu->helper_users)
+		polled &= ~BIT_ULL(cpu->helper.counter);
+	if (!polled && cpu->timer_running && cpu->drained - cpu->audited < AUDIT_INTERVAL &&
+	    cpu->timer_due - cpu->drained < TICK_NSEC + NSEC_PER_MSEC)
+		pebs_timer_start(cpu);
 }
 
 /**

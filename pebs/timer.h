@@ -6,6 +6,7 @@
 
 void pebs_timer_init(struct pebs_cpu *cpu);
 void pebs_timer_start(struct pebs_cpu *cpu);
+void pebs_timer_postpone(struct pebs_cpu *cpu);
 void pebs_timer_cancel(struct pebs_cpu *cpu);
 
 #endif

@@ -53,6 +53,8 @@ compare() {
 # Neither driver may throttle.
 echo 1000000 >/proc/sys/kernel/perf_event_max_sample_rate
 echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+# A stack dump costs more or less by where the stack ends.
+echo 0 >/proc/sys/kernel/randomize_va_space
 insmod "$PEBS_KO"
 [[ $LAB_KERNEL != 7.3 ]] || insmod "$LAB_TOP/build/floor/bench/floor/floor.ko"
 # Until the kernel's own start-up work is over.
