@@ -17,6 +17,8 @@ sources := $(filter-out dlfilter.c,$(sort $(wildcard *.c))) $(TOP)/omr/omr.c $(T
 headers := $(wildcard *.h) $(TOP)/omr/omr.h
 
 .PHONY: all install uninstall clean
+# Or "make check" would try to link check.c.
+.SUFFIXES:
 
 all: $(O)/$(command) $(O)/$(filter)
 

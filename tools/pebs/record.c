@@ -11,6 +11,7 @@
 #include "recording.h"
 #include "source.h"
 
+#define DEFAULT_LDLAT	30
 #define MIN_LDLAT	3
 #define MAX_LDLAT	0xffff
 
@@ -135,6 +136,9 @@ static void compose(struct list *line, const struct request *request)
 		explain_obstacles();
 		errx(EXIT_FAILURE, "this host has no pebs PMU with memory events");
 	}
+	/* Left to itself, perf would write the recording into a pipe on standard output. */
+	if (!request->output)
+		add_option(line, "-o", DEFAULT_RECORDING);
 	if (request->calls)
 		add_option(line, "-j", CALLS_FILTER);
 	for (size_t i = 0; i < request->for_perf.count; i++)
@@ -215,13 +219,13 @@ static __noreturn void record(const struct list *line, const char *output)
 
 int cmd_record(int argc, char **argv)
 {
-	static struct request request = { .output = DEFAULT_RECORDING, .ldlat = 30 };
+	static struct request request = { .ldlat = DEFAULT_LDLAT };
 	static struct list line;
 
 	parse_options(&request, argc, argv);
 	compose(&line, &request);
 	if (!request.print)
-		record(&line, request.output);
+		record(&line, request.output ?: DEFAULT_RECORDING);
 
 	for (size_t i = 0; i < line.count; i++) {
 		print_for_shell(line.items[i]);

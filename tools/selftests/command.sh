@@ -124,7 +124,7 @@ test_print() {
 
 	eval "words=($(pebs record -a --ldlat 77 --print --op load --call-graph fp -- echo "it's" '' --print))"
 	check_match "$(printf '<%s>' "${words[@]}")" \
-		"^<perf><record><-d><-W><--sample-cpu>(<-e><pebs[a-z_]*/loads,ldlat=77/P>)+<-a><--call-graph><fp><--><echo><it's><><--print>\$"
+		"^<perf><record><-d><-W><--sample-cpu>(<-e><pebs[a-z_]*/loads,ldlat=77/P>)+<-o><perf.data><-a><--call-graph><fp><--><echo><it's><><--print>\$"
 	[[ ! -e perf.data ]] || fail "it recorded"
 }
 

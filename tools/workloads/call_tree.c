@@ -26,14 +26,13 @@ static __thread unsigned long noise, stores;
 static jmp_buf way_out;
 
 /*
- * Two instructions a spin, and up to 31 spins more, since real cycle counts vary
+ * Two instructions a spin, and up to 30 spins more, since real cycle counts vary
  * too. The store is there to be sampled, and keeps a call before it from being
  * turned into a jump.
  */
 static inline __attribute((always_inline)) void work(unsigned long spins)
 {
-	noise = noise * 6364136223846793005 + 1442695040888963407;
-	spins += noise >> 59;
+	spins += ++noise % 31;
 	asm volatile("1: dec %0; jnz 1b; incq %1" : "+r"(spins), "+m"(stores) : : "memory");
 }
 
