@@ -18,7 +18,9 @@ modules: ## Build pebs.ko for the running kernel, or for KDIR
 
 install: modules_install ## Install the module, without loading it
 modules_install: modules
-	$(kbuild) INSTALL_MOD_PATH='$(INSTALL_MOD_PATH)' INSTALL_MOD_DIR=updates modules_install
+	$(kbuild) INSTALL_MOD_PATH='$(INSTALL_MOD_PATH)' INSTALL_MOD_DIR=updates \
+		$(if $(wildcard $(KDIR)/certs/signing_key.pem),,CONFIG_MODULE_SIG_ALL=) modules_install
+	$(if $(INSTALL_MOD_PATH),,depmod $(release))
 
 uninstall: ## Remove the installed module
 	rm -f '$(INSTALL_MOD_PATH)/lib/modules/$(release)/updates/'pebs.ko*

@@ -304,7 +304,8 @@ static u64 entry_flags(const struct pebs_lbr_caps *lbr, u64 wanted,
 	if (lbr->cycles && ((info & INFO_CYCLES_VALID) || !lbr->architectural))
 		flags |= FIELD_PREP(ENTRY_CYCLES, FIELD_GET(INFO_CYCLES, info));
 	if (unlikely(info & (INFO_IN_TX | INFO_ABORT)))
-		flags |= (info & INFO_IN_TX ? ENTRY_IN_TX : 0) | (info & INFO_ABORT ? ENTRY_ABORT : 0);
+		flags |= (info & INFO_IN_TX ? ENTRY_IN_TX : 0) |
+			 (info & INFO_ABORT ? ENTRY_ABORT : 0);
 	if (unlikely(wanted & PERF_SAMPLE_BRANCH_PRIV_SAVE))
 		flags |= FIELD_PREP(ENTRY_PRIVILEGE, pebs_is_kernel_address(branch->to) ?
 				    PERF_BR_PRIV_KERNEL : PERF_BR_PRIV_USER);

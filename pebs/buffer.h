@@ -39,8 +39,9 @@ extern const struct pebs_buffer_ops pebs_arch_buffer, pebs_ds_buffer;
 
 static inline struct page *pebs_alloc_pages(unsigned int cpu, unsigned int order)
 {
-	return alloc_pages_node(cpu_to_node(cpu),
-				GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN | __GFP_RETRY_MAYFAIL, order);
+	gfp_t flags = GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN | __GFP_RETRY_MAYFAIL;
+
+	return alloc_pages_node(cpu_to_node(cpu), flags, order);
 }
 
 static inline int pebs_alloc_own_buffer(struct pebs_buffer *buffer, unsigned int cpu)

@@ -45,7 +45,8 @@ static void arch_attach(struct pebs_cpu *cpu)
 	while (counters) {
 		unsigned int counter = pebs_pop_bit(&counters);
 
-		pebs_claim_control(cpu, PEBS_CONTROL_CFG_C + counter, pebs_cfg_c_address(counter), 0);
+		pebs_claim_control(cpu, PEBS_CONTROL_CFG_C + counter,
+				   pebs_cfg_c_address(counter), 0);
 	}
 	cpu->buffer.found[0] = pebs_rdmsr(MSR_INDEX);
 	pebs_claim_control(cpu, PEBS_CONTROL_BUFFER, MSR_BASE,

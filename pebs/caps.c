@@ -72,10 +72,11 @@ static const struct pebs_leaf *subleaf(const struct pebs_cpuid *cpuid, unsigned 
 
 static enum pebs_role find_role(const struct pebs_cpuid *cpuid, const struct pebs_model *model)
 {
+	bool hybrid = model ? !model->cores[PEBS_ROLE_ONLY] :
+			      cpuid->extended[0].edx & EXTENDED_EDX_HYBRID;
 	u32 type = cpuid->core_type.eax;
 
-	if (model ? model->cores[PEBS_ROLE_ONLY] != NULL :
-		    !(cpuid->extended[0].edx & EXTENDED_EDX_HYBRID))
+	if (!hybrid)
 		return PEBS_ROLE_ONLY;
 	/* With its small cores off in firmware, an Alder Lake reports type 0. */
 	if (FIELD_GET(CORE_TYPE, type) != CORE_TYPE_ATOM)
@@ -146,7 +147,7 @@ static const char *find_architectural_pebs(const struct pebs_cpuid *cpuid, struc
 	const struct pebs_leaf *precise = subleaf(cpuid, EXT_PRECISE);
 
 	if (!groups || !precise)
-		return "no PEBS: CPUID leaf 0x23 lacks sub-leaf 4 or 5 (a hypervisor may hide them)";
+		return "no PEBS: CPUID leaf 0x23 lacks sub-leaf 4 or 5 (a hypervisor may hide it)";
 
 	caps->precise = counter_mask(precise->eax, precise->ecx) & caps->counters;
 	caps->distributed = counter_mask(precise->ebx, precise->edx) & caps->precise;

@@ -61,8 +61,8 @@ static void follow_frequency(struct pebs_event *pe, const struct pebs_caps *caps
 
 	if (pe->frequency.ns < PEBS_SHORTEST_WINDOW && !window_is_overdue(pe))
 		return;
-	pe->period = clamp_period(pe, caps,
-				  pebs_frequency_next_period(&pe->frequency, pe->hertz, pe->period));
+	pe->period = pebs_frequency_next_period(&pe->frequency, pe->hertz, pe->period);
+	pe->period = clamp_period(pe, caps, pe->period);
 	excess = pe->left - pe->period;
 	if (excess > 0) {
 		pe->left -= excess;

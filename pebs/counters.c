@@ -120,7 +120,8 @@ static void arm_buffer(struct pebs_cpu *cpu)
 	if (records) {
 		if (groups != buffer->groups || !buffer->record_size) {
 			buffer->groups = groups;
-			buffer->record_size = pebs_record_size(caps->format, groups, caps->lbr.depth);
+			buffer->record_size = pebs_record_size(caps->format, groups,
+							       caps->lbr.depth);
 			buffer->layout = PEBS_NO_LAYOUT;
 		}
 		threshold = min((batched ? records : 1) * buffer->record_size,
@@ -192,7 +193,8 @@ void pebs_commit(struct pebs_cpu *cpu)
 	if (unlikely(lbr_control != cpu->lbr_control))
 		pebs_lbr_set_filter(cpu, lbr_control);
 
-	counters = cpu->loaded & ~cpu->enabled & ~(cpu->in_guest ? cpu->host_only : cpu->guest_only);
+	counters = cpu->loaded & ~cpu->enabled;
+	counters &= cpu->in_guest ? ~cpu->host_only : ~cpu->guest_only;
 	if (counters) {
 		pebs_halt(cpu);
 		pebs_enable_counters(cpu, counters);

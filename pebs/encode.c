@@ -133,7 +133,7 @@ static struct pebs_refusal encode_counters(const struct pebs_caps *caps,
 	if (config->precise)
 		counters &= precise_counters(caps, attr, select);
 	if (!counters)
-		return unsupported("no counter samples that event at that precision: try :pp or :P");
+		return unsupported("no counter samples that event so precisely: try :pp or :P");
 
 	config->claim.counters = counters;
 	config->min_period = attr->precise_ip == 3 ? events->distributed_period : 1;
@@ -250,7 +250,7 @@ static struct pebs_refusal encode_records(const struct pebs_caps *caps,
 				    (config->branches.wanted & PERF_SAMPLE_BRANCH_CALL_STACK);
 	config->unwinds = (fields & PERF_SAMPLE_STACK_USER) ||
 			  ((fields & PERF_SAMPLE_CALLCHAIN) && !config->chain_in_branches);
-	/* The record's registers stand in if the interrupt's do not serve; an abort code is in AX. */
+	/* The record's registers may have to stand in for the interrupt's. AX has abort codes. */
 	if (config->unwinds || (code == CODE_TX_ABORTS && (fields & PERF_SAMPLE_TRANSACTION)))
 		config->groups |= caps->groups & PEBS_GROUP_GPRS;
 

@@ -273,13 +273,19 @@ static void pebs_pmu_enable(struct pmu *pmu)
 	pebs_leave(pebs_this_cpu());
 }
 
-/* An event opens on a CPU of any type, as perf expects, and runs only on its own. */
-static bool runs_on(struct pmu *pmu, int cpu)
+/**
+ * pebs_runs_on() - whether a PMU's events can run on a CPU
+ * @pmu: one of ours
+ * @cpu: the CPU
+ *
+ * An event opens on a CPU of any type, as perf expects, and runs only on its own.
+ *
+ * Return: true if the CPU is of the PMU's type.
+ */
+bool pebs_runs_on(struct pmu *pmu, int cpu)
 {
 	return per_cpu_ptr(pebs_cpus, cpu)->pmu == to_pebs_pmu(pmu);
 }
-
-PEBS_DEFINE_FILTER(runs_on)
 
 /*
  * The software context lets pebs_event_init() wait for the PMU to be taken: for

@@ -7,6 +7,7 @@
  * So we measure the event's rate ourselves, and pay back what the first guess
  * or a change of pace has cost.
  */
+#include <linux/bits.h>
 #include <linux/math64.h>
 #include <linux/minmax.h>
 
@@ -19,7 +20,7 @@
 #define HORIZON		(64 * NSEC_PER_MSEC)
 
 /* Keeps every product below within 64 bits. */
-#define MAX_WINDOW_EVENTS	(1ULL << 30)
+#define MAX_WINDOW_EVENTS	BIT_ULL(30)
 
 /**
  * pebs_frequency_first_period() - the period to start with

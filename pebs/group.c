@@ -135,7 +135,7 @@ struct members {
 };
 
 static const char too_large[] =
-	"the group does not fit the counters and their registers: split it, or match the ldlat values";
+	"the group does not fit the counters and registers: split it, or match its ldlat values";
 
 static const char *collect_event(struct members *members, struct perf_event *event,
 				 const struct pmu *pmu)
@@ -175,7 +175,9 @@ static bool has_own_helper(const struct members *members)
 	unsigned int i;
 
 	for (i = 0; i < members->count; i++) {
-		if ((members->events[i]->config.select & PEBS_SELECT_CODE) == PEBS_CODE_LOADS_HELPER)
+		u16 code = members->events[i]->config.select & PEBS_SELECT_CODE;
+
+		if (code == PEBS_CODE_LOADS_HELPER)
 			return true;
 	}
 	return false;
@@ -204,7 +206,7 @@ static const char *check_group(struct pebs_event *pe)
 			helper = NULL;
 		}
 		if (!place(&schedule, NULL, members.events[i], pmu->counters))
-			return i ? too_large : "the event needs a counter that this kernel turns off";
+			return i ? too_large : "this kernel turns its counter off: use a newer one";
 	}
 	return NULL;
 }

@@ -13,8 +13,8 @@
  * Batched records from user mode slow their own task but cannot starve the
  * kernel, so 262,144 of them are excused. That credit returns in 8.6 seconds.
  */
-#define BURST_RECORD_NS		(1ULL << 15)
-#define BURST_ALLOWANCE		(BURST_RECORD_NS << 18)
+#define BURST_RECORD_NS		32768ULL
+#define BURST_ALLOWANCE		(BURST_RECORD_NS * 262144)
 
 /* Left for the host to make progress in when the administrator has set no limit. */
 #define UNLIMITED_PERCENT	90

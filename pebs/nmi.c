@@ -16,7 +16,6 @@
  *    There may be no status left, but the masked LVT entry shows that it is a
  *    counter's interrupt and not a foreign NMI, which we must not swallow.
  */
-#include <linux/kprobes.h>
 #include <asm/nmi.h>
 
 #include "count.h"
@@ -102,7 +101,6 @@ static int first_handler(unsigned int type, struct pt_regs *regs)
 	cpu->stats[PEBS_INTERRUPTS]++;
 	return NMI_HANDLED;
 }
-NOKPROBE_SYMBOL(first_handler);
 
 /*
  * While we own the CPU, the driver's handler has unmasked the interrupt, in the
@@ -126,7 +124,6 @@ static int last_handler(unsigned int type, struct pt_regs *regs)
 		pebs_thaw_recording(cpu);
 	return NMI_DONE;
 }
-NOKPROBE_SYMBOL(last_handler);
 
 /**
  * pebs_nmi_init() - register the handlers

@@ -132,7 +132,7 @@ static void add_transaction(struct pebs_event *pe, const void *record,
 static size_t read_code(u64 address, u8 *code, size_t size)
 {
 	if (!pebs_is_kernel_address(address))
-		return current->mm ? size - copy_from_user_nmi(code, u64_to_user_ptr(address), size) : 0;
+		return size - copy_from_user_nmi(code, u64_to_user_ptr(address), size);
 	/* Anywhere but in the kernel's and the modules' text, a read could reach a device. */
 	if (address < __START_KERNEL_map || address >= MODULES_END)
 		return 0;
@@ -170,7 +170,8 @@ static void add_known_chain(struct pebs_cpu *cpu, struct pebs_event *pe)
 		cpu->chain[0] = ARRAY_SIZE(cpu->chain) - 1;
 		cpu->chain[1] = PERF_CONTEXT_USER;
 		cpu->chain[2] = pe->sample.ip;
-	} else if (pe->event->attr.exclude_callchain_user && !pebs_is_kernel_address(pe->sample.ip)) {
+	} else if (pe->event->attr.exclude_callchain_user &&
+		   !pebs_is_kernel_address(pe->sample.ip)) {
 		cpu->chain[0] = 0;
 	} else {
 		return;
@@ -190,7 +191,7 @@ static void emit(struct pebs_cpu *cpu, struct pebs_event *pe, struct pt_regs *re
 		pebs_disable_inatomic(event);
 	}
 
-	READ_ONCE(event->overflow_handler)(event, &pe->sample, regs);
+	pebs_output_sample(pe, regs);
 
 	if (READ_ONCE(pebs_primary(event)->fasync)) {
 		event->pending_wakeup = 1;

@@ -29,8 +29,17 @@ static inline bool pebs_output_may_batch(const struct pebs_event *pe)
 	return pe->config.batchable && !pebs_output_is_watched(pe);
 }
 
+/* Writes the event's sample to its ring. */
+static __always_inline void pebs_output_sample(struct pebs_event *pe, struct pt_regs *regs)
+{
+	perf_overflow_handler_t handler = READ_ONCE(pe->event->overflow_handler);
+
+	handler(pe->event, &pe->sample, regs);
+}
+
 /* No core's word has a field above bit 15. */
-static __always_inline u64 pebs_output_source(struct pebs_cpu *cpu, enum omr_access access, u16 word)
+static __always_inline u64 pebs_output_source(struct pebs_cpu *cpu, enum omr_access access,
+					      u16 word)
 {
 	u32 key = (access + 1) << 16 | word;
 	struct pebs_cached_source *cached = &cpu->sources[hash_32(key, PEBS_SOURCE_CACHE_BITS)];
@@ -68,7 +77,7 @@ pebs_output_record(struct pebs_cpu *cpu, struct pebs_event *pe, const void *reco
 {
 	struct perf_sample_data *sample = &pe->sample;
 	struct pt_regs *bare = &cpu->bare_regs[0];
-	u64 level = PEBS_SELECT_USER;
+	u64 level = PEBS_SELECT_USER, age;
 
 	if (unlikely(!pe->records++))
 		pebs_output_begin(pe);
@@ -84,14 +93,15 @@ pebs_output_record(struct pebs_cpu *cpu, struct pebs_event *pe, const void *reco
 		return PEBS_DROPPED_FILTERED;
 
 	sample->ip = basic->ip;
-	sample->time = pe->anchor_ns - min(pebs_tsc_to_ns(pe->anchor_tsc - basic->tsc), pe->max_age);
+	age = pebs_tsc_to_ns(pe->anchor_tsc - basic->tsc);
+	sample->time = pe->anchor_ns - min(age, pe->max_age);
 	if (pe->config.groups & PEBS_GROUP_MEMORY)
 		pebs_output_access(cpu, pe, record);
 	if (unlikely(!pe->plain))
 		return pebs_output_rich(cpu, pe, record, regs);
 
 	bare->ip = sample->ip;
-	READ_ONCE(pe->event->overflow_handler)(pe->event, sample, bare);
+	pebs_output_sample(pe, bare);
 	return PEBS_DELIVERED;
 }
 

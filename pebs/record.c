@@ -134,7 +134,7 @@ static bool parse_fragment(const void *bytes, size_t start, size_t end, struct p
 	size_t at = start + arch_geometry.header;
 
 	/* The first fragment has the basic group, and no group comes twice. */
-	if (!(header & ARCH_BASIC) != (start > 0) || (header & ARCH_OTHER_GROUPS) ||
+	if (!!(header & ARCH_BASIC) != !start || (header & ARCH_OTHER_GROUPS) ||
 	    (groups & layout->groups))
 		return false;
 	if (!start) {

@@ -107,6 +107,12 @@ static u32 block_address(unsigned int counter)
 	return MSR_FIXED_BLOCKS + BLOCK_SIZE_IN_MSRS * (counter - PEBS_FIRST_FIXED);
 }
 
+static u32 select_address(const struct pebs_caps *caps, unsigned int counter)
+{
+	return caps->version >= 6 ? block_address(counter) + BLOCK_SELECT :
+				    MSR_ARCH_PERFMON_EVENTSEL0 + counter;
+}
+
 /**
  * pebs_cfg_c_address() - the register that arms architectural PEBS on a counter
  * @counter: the counter
@@ -164,8 +170,7 @@ void pebs_claim_counters(struct pebs_cpu *cpu)
 
 	for (mask = caps->counters & PEBS_GENERAL_COUNTERS; mask;) {
 		i = pebs_pop_bit(&mask);
-		pebs_claim_control(cpu, PEBS_CONTROL_SELECT + i, caps->version >= 6 ?
-				   block_address(i) + BLOCK_SELECT : MSR_ARCH_PERFMON_EVENTSEL0 + i, 0);
+		pebs_claim_control(cpu, PEBS_CONTROL_SELECT + i, select_address(caps, i), 0);
 	}
 	pebs_claim_control(cpu, PEBS_CONTROL_FIXED, MSR_CORE_PERF_FIXED_CTR_CTRL, 0);
 

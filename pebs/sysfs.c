@@ -40,7 +40,7 @@ static ssize_t format_show(struct device *device, struct device_attribute *attri
 }
 
 #define FORMAT(name, ...) \
-	(&(struct format) { __ATTR(name, 0444, format_show, NULL), __VA_ARGS__ }.attribute.attr)
+	(&((struct format) { __ATTR(name, 0444, format_show, NULL), __VA_ARGS__ }).attribute.attr)
 
 static struct attribute *format_attributes[] = {
 	FORMAT(event, "config:0-7"),

@@ -2,4 +2,4 @@
 /* Since 6.13. */
 #include <linux/hrtimer.h>
 
-static_assert(sizeof(&hrtimer_setup));
+static_assert(__same_type(hrtimer_setup, hrtimer_setup));

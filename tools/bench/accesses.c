@@ -10,8 +10,8 @@
 
 #include "measure.h"
 
-#define TABLE_WORDS	(1 << 20)
-#define HOT_WORDS	(1 << 10)
+#define TABLE_WORDS	1048576
+#define HOT_WORDS	1024
 #define LOADS_PER_CALL	1000
 #define CALL_DEPTH	6
 
@@ -77,8 +77,8 @@ int main(int argc, char **argv)
 	if (on_model)
 		printf(" %llu %llu %llu %llu", model_count(MODEL_KERNEL_INSNS),
 		       model_count(MODEL_PMIS),
-		       model_count(MODEL_RDMSR) + model_count(MODEL_WRMSR) + model_count(MODEL_RDPMC),
-		       model_count(MODEL_RECORDS));
+		       model_count(MODEL_RDMSR) + model_count(MODEL_WRMSR) +
+		       model_count(MODEL_RDPMC), model_count(MODEL_RECORDS));
 	putchar('\n');
 	return 0;
 }

@@ -16,6 +16,7 @@
 
 #define FIELDS		(PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC)
 #define RING_BYTES	(4 << 20)
+#define RUNS		3
 #define SPINS_PER_TICK	(4000000 / WORK_SPIN_INSTRUCTIONS)
 
 enum scope { ONE_TASK, INHERITED, SYSTEM_WIDE };
@@ -123,9 +124,10 @@ static const struct row rows[] = {
 static void open_events(const struct pmu *pmu, const struct row *row)
 {
 	for (int i = 0; i < row->precise + row->counting; i++) {
-		struct perf_event_attr attr = i < row->precise ? sampling_attr(pmu, i, row->period) :
-								 event_attr(pmu, BRANCHES);
+		struct perf_event_attr attr = event_attr(pmu, BRANCHES);
 
+		if (i < row->precise)
+			attr = sampling_attr(pmu, i, row->period);
 		attr.inherit = row->scope == INHERITED;
 		last_fd = event_open(&attr, row->scope == SYSTEM_WIDE ? -1 : 0, 0, -1);
 		if (i < row->precise)
@@ -141,7 +143,7 @@ static void repeat(const struct pmu *pmu, const struct row *row, int times)
 }
 
 /* In a process of its own, with the events of @pmu, or with none. */
-static double measure(const struct pmu *pmu, const struct row *row)
+static double measure_once(const struct pmu *pmu, const struct row *row)
 {
 	pid_t partner = 0;
 	int status;
@@ -167,6 +169,19 @@ static double measure(const struct pmu *pmu, const struct row *row)
 		wait(NULL);
 	}
 	_exit(0);
+}
+
+/* The kernel's background work only ever adds. */
+static double measure(const struct pmu *pmu, const struct row *row)
+{
+	double least = measure_once(pmu, row);
+
+	for (int i = 1; i < RUNS; i++) {
+		double instructions = measure_once(pmu, row);
+
+		least = instructions < least ? instructions : least;
+	}
+	return least;
 }
 
 static double elapsed_ms(struct timespec *since)
