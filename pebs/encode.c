@@ -154,7 +154,7 @@ static struct pebs_refusal encode_extra(const struct pebs_caps *caps, u64 value,
 	unsigned int choices = 1;
 	bool by_counter = false;
 
-	if (value && core == &pebs_unknown_core)
+	if (value && config->limits_unknown)
 		return unsupported("this CPU's extra registers are not known: clear config1");
 	while (row->code && row->code != (config->select & PEBS_SELECT_CODE))
 		row++;
@@ -274,6 +274,7 @@ struct pebs_refusal pebs_encode(const struct pebs_caps *caps, const struct perf_
 	struct pebs_refusal refusal = check_attributes(caps, attr);
 
 	*config = (struct pebs_config) {
+		.limits_unknown = caps->core == &pebs_unknown_core,
 		.precise = attr->precise_ip,
 		.host_only = attr->precise_ip || attr->exclude_guest,
 		.guest_only = attr->exclude_host,

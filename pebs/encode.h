@@ -28,6 +28,7 @@
  * @access: how its records are decoded
  * @groups: the PEBS_GROUP_* that its records need
  * @min_period: the shortest period that it may have
+ * @limits_unknown: its core has no row, so the claim may allow too many counters
  * @precise: it samples through PEBS
  * @host_only: it stops while a guest runs, as PEBS always must
  * @guest_only: it runs only then
@@ -44,6 +45,7 @@ struct pebs_config {
 	enum omr_access access;
 	unsigned int groups;
 	unsigned int min_period;
+	bool limits_unknown;
 	bool precise;
 	bool host_only;
 	bool guest_only;

@@ -58,6 +58,14 @@ static noinline void make_room(struct pebs_cpu *cpu, const struct pebs_placement
 		seat(cpu, cpu->events[path[i - 1]], path[i], cpu->started & BIT_ULL(path[i - 1]));
 }
 
+/* Every known core keeps its restricted events on the low counters, and so will the next. */
+static unsigned int preferred_counter(const struct pebs_event *pe, u64 vacant)
+{
+	if (unlikely(pe->config.limits_unknown) && vacant && !(vacant & PEBS_FIXED_COUNTERS))
+		return __ffs64(vacant);
+	return pe->counter;
+}
+
 /* Grants @pe's claim in @schedule, which is @cpu's unless that is NULL. */
 static bool place(struct pebs_schedule *schedule, struct pebs_cpu *cpu, struct pebs_event *pe,
 		  u64 usable)
@@ -66,7 +74,8 @@ static bool place(struct pebs_schedule *schedule, struct pebs_cpu *cpu, struct p
 	struct pebs_placement placement;
 
 	claim.counters &= usable;
-	if (!pebs_assign(schedule, &claim, pe->counter, &placement))
+	if (!pebs_assign(schedule, &claim, preferred_counter(pe, claim.counters & ~schedule->used),
+			 &placement))
 		return false;
 	if (cpu) {
 		if (unlikely(placement.length > 1 || placement.extras_moved))
