@@ -16,7 +16,8 @@ dependencies() {
 }
 
 apt-get update
-release=$(apt-cache pkgnames "linux-image-$series." | sed 's/^linux-image-//' |
+# The archive keeps more images than headers.
+release=$(apt-cache pkgnames "linux-headers-$series." | sed 's/^linux-headers-//' |
 	grep -E "^[0-9.]+(-[0-9]+|\+deb[0-9.+]+)-$flavour\$" | sort -V ${oldest:+-r} | tail -n 1)
 {
 	echo "linux-image-$release" "linux-headers-$release"
