@@ -4,7 +4,8 @@ obj-m := pebs.o
 
 pebs-y := omr/cores.o omr/omr.o
 # Pure: no register, no global.
-pebs-y += $(addprefix pebs/, assign.o branch.o caps.o cores.o encode.o frequency.o limit.o record.o)
+pebs-y += $(addprefix pebs/, assign.o branch.o caps.o cores.o encode.o frequency.o limit.o record.o \
+	rewind.o)
 # The sample path, which runs with interrupts off or in NMI context.
 pebs-y += $(addprefix pebs/, buffer_arch.o buffer_ds.o callstack.o count.o counters.o drain.o \
 	group.o guest.o lbr.o nmi.o output.o registers.o regs.o tasks.o timer.o)

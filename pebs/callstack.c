@@ -15,20 +15,20 @@
 #include "callstack.h"
 #include "lbr.h"
 
-/* 64 stacks, or 51 KiB, for each CPU. */
+/* 64 stacks, or 61 KiB, for each CPU. */
 #define SETS_PER_CPU	8
 #define WAYS		8
 
 /*
- * A stack is good only if its task has not run user code unwatched since, so it
- * is kept with the place where the task left user mode.
+ * A stack is good only if its task has not run user code unwatched since: not on
+ * another CPU, which @switches shows, and not on this one, which @regs shows.
  */
 struct saved_stack {
 	u64 start_time;
 	pid_t pid;
 	unsigned int count;
-	unsigned long ip;
-	unsigned long sp;
+	unsigned long switches;
+	struct pt_regs regs;
 	u64 saved_at;
 	struct pebs_record_branch branches[PEBS_MAX_BRANCHES];
 };
@@ -100,6 +100,19 @@ static bool has_user_stack(const struct task_struct *task)
 	return !(task->flags & (PF_KTHREAD | PF_EXITING));
 }
 
+/* The scheduler counts a switch before it announces it. */
+static unsigned long switches_of(const struct task_struct *task)
+{
+	return task->nvcsw + task->nivcsw;
+}
+
+static bool is_fresh(const struct saved_stack *stack, struct task_struct *task)
+{
+	return stack->pid == task->pid && stack->start_time == task->start_time &&
+	       stack->switches == switches_of(task) &&
+	       !memcmp(&stack->regs, task_pt_regs(task), sizeof(stack->regs));
+}
+
 /**
  * pebs_callstack_save() - keep the call stack of a task that is leaving the CPU
  * @cpu: this CPU, with interrupts off
@@ -116,8 +129,8 @@ void pebs_callstack_save(const struct pebs_cpu *cpu, struct task_struct *task)
 	stack = find_way(set, task);
 	stack->start_time = task->start_time;
 	stack->pid = task->pid;
-	stack->ip = task_pt_regs(task)->ip;
-	stack->sp = task_pt_regs(task)->sp;
+	stack->switches = switches_of(task);
+	stack->regs = *task_pt_regs(task);
 	stack->saved_at = ++set->saves;
 	stack->count = pebs_lbr_read(cpu, stack->branches);
 	raw_spin_unlock(&set->lock);
@@ -137,8 +150,7 @@ void pebs_callstack_restore(const struct pebs_cpu *cpu, struct task_struct *task
 		return;
 	raw_spin_lock(&set->lock);
 	stack = find_way(set, task);
-	if (stack->pid == task->pid && stack->start_time == task->start_time &&
-	    stack->ip == task_pt_regs(task)->ip && stack->sp == task_pt_regs(task)->sp)
+	if (is_fresh(stack, task))
 		pebs_lbr_write(cpu, stack->branches, stack->count);
 	raw_spin_unlock(&set->lock);
 }

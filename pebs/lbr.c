@@ -83,8 +83,13 @@ void pebs_lbr_write(const struct pebs_cpu *cpu, const struct pebs_record_branch 
 	}
 }
 
-static void wipe(const struct pebs_lbr_caps *lbr)
+/**
+ * pebs_lbr_wipe() - forget all entries
+ * @cpu: this CPU, whose branch records are running
+ */
+void pebs_lbr_wipe(const struct pebs_cpu *cpu)
 {
+	const struct pebs_lbr_caps *lbr = caps_of(cpu);
 	unsigned int slot;
 
 	if (lbr->architectural) {
@@ -96,11 +101,11 @@ static void wipe(const struct pebs_lbr_caps *lbr)
 		pebs_wrmsr(legacy.from + slot, 0);
 }
 
-static void begin_task(struct pebs_cpu *cpu, struct task_struct *task)
+static void begin_task(const struct pebs_cpu *cpu)
 {
-	wipe(caps_of(cpu));
+	pebs_lbr_wipe(cpu);
 	if (pebs_branch_is_call_stack(caps_of(cpu), cpu->lbr_control))
-		pebs_callstack_restore(cpu, task);
+		pebs_callstack_restore(cpu, cpu->lbr_task);
 }
 
 /**
@@ -144,7 +149,7 @@ void pebs_lbr_set_filter(struct pebs_cpu *cpu, u64 control)
 
 	cpu->lbr_control = control;
 	if (control)
-		begin_task(cpu, current);
+		begin_task(cpu);
 	pebs_set_control(cpu, PEBS_CONTROL_LBR_FILTER,
 			 caps_of(cpu)->architectural ? control : control >> PEBS_LEGACY_SHIFT);
 
@@ -156,7 +161,7 @@ void pebs_lbr_set_filter(struct pebs_cpu *cpu, u64 control)
 
 /**
  * pebs_lbr_switch_task() - hand the running branch records to the next task
- * @cpu: this CPU, with its buffer drained
+ * @cpu: this CPU, in an open section, with its recording counters stopped and drained
  * @prev: the current task
  * @next: the next
  */
@@ -164,7 +169,8 @@ void pebs_lbr_switch_task(struct pebs_cpu *cpu, struct task_struct *prev, struct
 {
 	if (pebs_branch_is_call_stack(caps_of(cpu), cpu->lbr_control))
 		pebs_callstack_save(cpu, prev);
-	begin_task(cpu, next);
+	WRITE_ONCE(cpu->lbr_task, next);
+	begin_task(cpu);
 }
 
 /**

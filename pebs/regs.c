@@ -8,8 +8,13 @@
  * the interrupt's. A user-only event sees nothing of the kernel at either moment.
  */
 #include <linux/sched/task_stack.h>
+#include <linux/uaccess.h>
 
 #include "regs.h"
+#include "rewind.h"
+
+/* Never mapped. With 0, the core writes a word more for the stack dump than it made room for. */
+#define UNKNOWN_SP	sizeof(long)
 
 static void set_bare(struct pt_regs *regs, bool kernel, unsigned long flags)
 {
@@ -17,6 +22,7 @@ static void set_bare(struct pt_regs *regs, bool kernel, unsigned long flags)
 		.cs = kernel ? __KERNEL_CS : __USER_CS,
 		.ss = kernel ? __KERNEL_DS : __USER_DS,
 		.flags = X86_EFLAGS_FIXED | flags,
+		.sp = UNKNOWN_SP,
 		.orig_ax = -1,
 	};
 }
@@ -84,8 +90,8 @@ static struct pt_regs *exact_regs(struct pebs_cpu *cpu, const struct pebs_event 
 
 		copy_gprs(regs, gprs);
 		/* After a software interrupt, the stack is already the kernel's. */
-		if (!kernel && pebs_is_kernel_address(gprs->ip))
-			regs->sp = pebs_is_kernel_address(regs->sp) ? 0 : regs->sp;
+		if (!kernel && pebs_is_kernel_address(regs->sp))
+			regs->sp = UNKNOWN_SP;
 	}
 	cpu->exact_regs.xmm_regs = layout->xmm ? (u64 *)(record + layout->xmm) : NULL;
 	return regs;
@@ -124,19 +130,26 @@ static void unwind_kernel_above(struct pt_regs *regs, unsigned long sp)
 	regs->sp = sp;
 }
 
-/*
- * Linux 6.1 takes the sample's IP from the registers that it unwinds from. Frame
- * pointers need no IP, but DWARF does, and has to make do with the record's.
- */
-static void graft_live_frame(const struct pebs_event *pe, struct pt_regs *exact,
-			     const struct pt_regs *live)
+/* Makes a user-mode record's frame agree with its IP. Code that cannot be read moves nothing. */
+static void rewind_frame(struct pt_regs *regs)
 {
-	if (!user_mode(exact)) {
-		unwind_kernel_above(exact, live->sp);
-	} else if (!(pe->event->attr.sample_type & PERF_SAMPLE_STACK_USER)) {
-		exact->sp = live->sp;
+	const void __user *ip = (const void __user *)regs->ip;
+	u8 code[PEBS_REWIND_BYTES] = {};
+
+	if (copy_from_user_nmi(code, ip, sizeof(code)) < sizeof(code))
+		pebs_rewind(code, user_64bit_mode(regs), &regs->sp, &regs->bp);
+}
+
+/*
+ * Linux 6.1 takes the sample's IP from the registers that it unwinds from. The
+ * kernel's unwinder and frame pointers can do without the interrupt's IP.
+ */
+static void graft_live_frame(struct pt_regs *exact, const struct pt_regs *live)
+{
+	if (user_mode(exact))
 		exact->bp = live->bp;
-	}
+	else
+		unwind_kernel_above(exact, live->sp - sizeof(long));
 }
 
 /**
@@ -153,11 +166,14 @@ struct pt_regs *pebs_regs_for_record(struct pebs_cpu *cpu, struct pebs_event *pe
 {
 	bool kernel = pebs_is_kernel_address(pe->sample.ip);
 	struct pt_regs *exact = exact_regs(cpu, pe, record, kernel), *live, *regs = exact;
+	bool dwarf = !kernel && (pe->event->attr.sample_type & PERF_SAMPLE_STACK_USER);
 
 	if (!pe->config.unwinds)
 		return exact;
 	if (kernel)
 		live = interrupted && !user_mode(interrupted) ? interrupted : NULL;
+	else if (dwarf && !PEBS_CORE_KEEPS_FIELDS)
+		live = NULL;	/* DWARF starts from the IP, which must stay the record's */
 	else
 		live = last_user_regs(interrupted);
 
@@ -167,11 +183,13 @@ struct pt_regs *pebs_regs_for_record(struct pebs_cpu *cpu, struct pebs_event *pe
 		*regs = *(live ?: exact);
 		regs->flags |= PERF_EFLAGS_EXACT;
 	} else if (live) {
-		graft_live_frame(pe, exact, live);
+		graft_live_frame(exact, live);
 	}
 	/* The kernel frames that made the record are gone: leave them all out. */
 	if (kernel && !live)
 		unwind_kernel_above(regs, (unsigned long)task_pt_regs(current));
+	else if (dwarf && !live)
+		rewind_frame(regs);
 	return regs;
 }
 

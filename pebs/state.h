@@ -230,11 +230,12 @@ struct pebs_cached_source {
  * @deferred: those that NMIs have acknowledged during an open section
  * @global_control: GLOBAL_CTRL as the built-in driver sets it
  * @lbr_control: the branch filter in force, or 0
- * @lbr_task: whose branches the registers hold; only ever compared
+ * @lbr_task: the task that the scheduler chose last, which the branch records belong to
  * @debug_control: DEBUGCTL's branch bits as they were
  * @drained: when the buffer was last drained
  * @delivered_at: when it last had records
  * @timer_due: when @timer fires
+ * @interrupts_unticked: the interrupts served since @timer last fired or was set
  * @audited: when the control registers were last read back
  * @batching: the last records delivered were batched
  * @helper_users: how many events need @helper
@@ -281,12 +282,13 @@ struct pebs_cpu {
 	atomic64_t deferred;
 	u64 global_control;
 	u64 lbr_control;
-	const struct task_struct *lbr_task;
+	struct task_struct *lbr_task;
 	u64 debug_control;
 
 	u64 drained;
 	u64 delivered_at;
 	u64 timer_due;
+	unsigned int interrupts_unticked;
 	u64 audited;
 	bool batching;
 	unsigned int helper_users;

@@ -7,6 +7,7 @@
  * the core swaps related tasks' contexts without removing their events. So we
  * use the scheduler's tracepoints, and only while we hold the PMU.
  */
+#include <linux/binfmts.h>
 #include <linux/tracepoint.h>
 
 #include "buffer.h"
@@ -14,12 +15,20 @@
 #include "lbr.h"
 #include "tasks.h"
 
-static struct tracepoint *switch_tracepoint, *exit_tracepoint;
-
 static noinline void drain_for_task(struct pebs_cpu *cpu)
 {
 	pebs_enter(cpu);
 	pebs_flush(cpu);
+	pebs_leave(cpu);
+}
+
+/* The counters stay stopped throughout, or a record of @prev's branches would go to @next. */
+static noinline void switch_branches(struct pebs_cpu *cpu, struct task_struct *prev,
+				     struct task_struct *next)
+{
+	pebs_enter(cpu);
+	pebs_flush(cpu);
+	pebs_lbr_switch_task(cpu, prev, next);
 	pebs_leave(cpu);
 }
 
@@ -29,10 +38,12 @@ static void on_switch(void *data, bool preempt, struct task_struct *prev, struct
 {
 	struct pebs_cpu *cpu = pebs_this_cpu();
 
-	if (cpu->recording && cpu->pmu->buffer->fill(cpu))
-		drain_for_task(cpu);
 	if (cpu->lbr_control)
-		pebs_lbr_switch_task(cpu, prev, next);
+		switch_branches(cpu, prev, next);
+	else if (cpu->recording && cpu->pmu->buffer->fill(cpu))
+		drain_for_task(cpu);
+	/* A cgroup's event can start the branch records while @prev is still current. */
+	WRITE_ONCE(cpu->lbr_task, next);
 }
 
 /* A thread can be reaped before its last switch, and has no id in a namespace after that. */
@@ -45,12 +56,36 @@ static void on_exit(PEBS_EXIT_PROBE_PARAMETERS)
 	local_irq_restore(flags);
 }
 
-static void __init find_tracepoint(struct tracepoint *tracepoint, void *data)
+/* The old program's calls never return, and would lie under every chain of the new one. */
+static void on_exec(void *data, struct task_struct *task, pid_t old_pid,
+		    struct linux_binprm *program)
 {
-	if (!strcmp(tracepoint->name, "sched_switch"))
-		switch_tracepoint = tracepoint;
-	else if (!strcmp(tracepoint->name, "sched_process_exit"))
-		exit_tracepoint = tracepoint;
+	struct pebs_cpu *cpu;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	cpu = pebs_this_cpu();
+	if (cpu->lbr_control)
+		pebs_lbr_wipe(cpu);
+	local_irq_restore(flags);
+}
+
+static struct probe {
+	const char *name;
+	void *function;
+	struct tracepoint *tracepoint;
+} probes[] = {
+	{ "sched_switch", on_switch },
+	{ "sched_process_exit", on_exit },
+	{ "sched_process_exec", on_exec },
+};
+
+static void __init match_tracepoint(struct tracepoint *tracepoint, void *data)
+{
+	struct probe *probe = data;
+
+	if (!strcmp(tracepoint->name, probe->name))
+		probe->tracepoint = tracepoint;
 }
 
 /**
@@ -60,12 +95,27 @@ static void __init find_tracepoint(struct tracepoint *tracepoint, void *data)
  */
 int __init pebs_tasks_init(void)
 {
-	for_each_kernel_tracepoint(find_tracepoint, NULL);
-	if (switch_tracepoint && exit_tracepoint)
-		return 0;
-	pr_err("this kernel lacks the tracepoint %s\n",
-	       switch_tracepoint ? "sched_process_exit" : "sched_switch");
-	return -ENODEV;
+	struct probe *probe;
+
+	for (probe = probes; probe < probes + ARRAY_SIZE(probes); probe++) {
+		for_each_kernel_tracepoint(match_tracepoint, probe);
+		if (!probe->tracepoint) {
+			pr_err("this kernel lacks the tracepoint %s\n", probe->name);
+			return -ENODEV;
+		}
+	}
+	return 0;
+}
+
+static void detach_first(unsigned int count)
+{
+	while (count--)
+		tracepoint_probe_unregister(probes[count].tracepoint, probes[count].function, NULL);
+}
+
+static void note_current(void *unused)
+{
+	pebs_this_cpu()->lbr_task = current;
 }
 
 /**
@@ -75,14 +125,18 @@ int __init pebs_tasks_init(void)
  */
 int pebs_tasks_attach(void)
 {
-	int err = tracepoint_probe_register(switch_tracepoint, on_switch, NULL);
+	unsigned int i;
+	int err;
 
-	if (err)
-		return err;
-	err = tracepoint_probe_register(exit_tracepoint, on_exit, NULL);
-	if (err)
-		tracepoint_probe_unregister(switch_tracepoint, on_switch, NULL);
-	return err;
+	for (i = 0; i < ARRAY_SIZE(probes); i++) {
+		err = tracepoint_probe_register(probes[i].tracepoint, probes[i].function, NULL);
+		if (err) {
+			detach_first(i);
+			return err;
+		}
+	}
+	on_each_cpu(note_current, NULL, true);
+	return 0;
 }
 
 /**
@@ -90,6 +144,5 @@ int pebs_tasks_attach(void)
  */
 void pebs_tasks_detach(void)
 {
-	tracepoint_probe_unregister(exit_tracepoint, on_exit, NULL);
-	tracepoint_probe_unregister(switch_tracepoint, on_switch, NULL);
+	detach_first(ARRAY_SIZE(probes));
 }
