@@ -51,6 +51,7 @@ static void serve(struct pebs_cpu *cpu, u64 status, struct pt_regs *regs)
 	pebs_enter(cpu);
 	cpu->halted = true;
 	cpu->status = status;
+	cpu->interrupts_unticked++;
 	if ((status & PEBS_STATUS_THRESHOLD) && (cpu->enabled & cpu->recording))
 		pebs_drain(cpu, regs);
 	while (overflowed)

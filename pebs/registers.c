@@ -214,6 +214,25 @@ static bool has_changed(const struct pebs_control *control)
 }
 
 /**
+ * pebs_enables_changed() - read back what keeps the enabled counters running
+ * @cpu: this CPU, in an interrupt
+ *
+ * Return: true if someone else has written any of it.
+ */
+bool pebs_enables_changed(const struct pebs_cpu *cpu)
+{
+	u64 general = cpu->enabled & PEBS_GENERAL_COUNTERS;
+
+	while (general) {
+		if (has_changed(&cpu->controls[PEBS_CONTROL_SELECT + pebs_pop_bit(&general)]))
+			return true;
+	}
+	if ((cpu->enabled & PEBS_FIXED_COUNTERS) && has_changed(&cpu->controls[PEBS_CONTROL_FIXED]))
+		return true;
+	return !cpu->halted && (cpu->enabled & ~pebs_rdmsr(MSR_CORE_PERF_GLOBAL_CTRL));
+}
+
+/**
  * pebs_controls_changed() - read the control registers back
  * @cpu: this CPU
  *

@@ -99,6 +99,7 @@ u32 pebs_cfg_c_address(unsigned int counter);
 void pebs_claim_control(struct pebs_cpu *cpu, unsigned int id, u32 msr, u64 value);
 void pebs_claim_counters(struct pebs_cpu *cpu);
 void pebs_restore_registers(struct pebs_cpu *cpu);
+bool pebs_enables_changed(const struct pebs_cpu *cpu);
 bool pebs_controls_changed(const struct pebs_cpu *cpu);
 void pebs_rewrite_controls(const struct pebs_cpu *cpu);
 void pebs_enable_counters(struct pebs_cpu *cpu, u64 counters);

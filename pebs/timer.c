@@ -27,15 +27,22 @@ static void recover_lost_interrupt(struct pebs_cpu *cpu)
 	}
 }
 
-static void audit(struct pebs_cpu *cpu)
+/* What runs is read back each time, before a drain rewrites it; the rest now and then. */
+static bool registers_changed(struct pebs_cpu *cpu, u64 now)
+{
+	if (pebs_enables_changed(cpu))
+		return true;
+	if (now - cpu->audited < AUDIT_INTERVAL)
+		return false;
+	cpu->audited = now;
+	return pebs_controls_changed(cpu) || pebs_pmi_is_masked();
+}
+
+static void repair_registers(struct pebs_cpu *cpu)
 {
 	u64 counters = cpu->loaded;
 
-	/* Restarts the counters and their interrupt, whoever has stopped them. */
 	pebs_halt(cpu);
-	if (!pebs_controls_changed(cpu) && !pebs_pmi_is_masked())
-		return;
-
 	pebs_unload(cpu, counters);
 	pebs_rewrite_controls(cpu);
 	pebs_unmask_pmi();
@@ -59,6 +66,9 @@ static enum hrtimer_restart on_timer(struct hrtimer *timer)
 	}
 
 	pebs_enter(cpu);
+	cpu->interrupts_unticked = 0;
+	if (registers_changed(cpu, now))
+		repair_registers(cpu);
 	/* KVM skips its exit tracepoint if an entry fails. */
 	cpu->in_guest = false;
 	pebs_disable_counters(cpu, cpu->enabled & cpu->guest_only);
@@ -75,10 +85,6 @@ static enum hrtimer_restart on_timer(struct hrtimer *timer)
 		pebs_count_review(cpu, pe, pebs_now(), NULL);
 	}
 	recover_lost_interrupt(cpu);
-	if (now - cpu->audited >= AUDIT_INTERVAL) {
-		cpu->audited = now;
-		audit(cpu);
-	}
 	pebs_leave(cpu);
 
 	cpu->timer_due = now + MAX_BATCH_AGE - age;
@@ -102,6 +108,7 @@ void pebs_timer_init(struct pebs_cpu *cpu)
 void pebs_timer_start(struct pebs_cpu *cpu)
 {
 	cpu->timer_running = true;
+	cpu->interrupts_unticked = 0;
 	cpu->timer_due = pebs_now() + MAX_BATCH_AGE;
 	hrtimer_start(&cpu->timer, ns_to_ktime(MAX_BATCH_AGE), TIMER_MODE);
 }

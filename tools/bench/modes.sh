@@ -5,16 +5,17 @@
 devices=/sys/bus/event_source/devices
 
 # name | options of perf record -d | loads, loads in user mode only, or both loads and stores
+# With a fixed period, a driver's own loads would add to the number of its samples.
 modes=(
 	"default||loads"
-	"-c 1000 -k monotonic|-c 1000 -k CLOCK_MONOTONIC|loads"
-	"-c 1000|-c 1000|loads"
+	"-c 1000 -k monotonic|-c 1000 -k CLOCK_MONOTONIC|user"
+	"-c 1000|-c 1000|user"
 	"--call-graph lbr, user|--call-graph lbr|user"
 	"as for perf c2c|-W --sample-cpu|both"
 	"--call-graph dwarf|--call-graph dwarf|loads"
 	"-g|-g|loads"
 	"--phys-data|--phys-data|loads"
-	"--phys-data -c 1000|--phys-data -c 1000|loads"
+	"--phys-data -c 1000|--phys-data -c 1000|user"
 )
 
 # events PMU KIND: the argument of -e. A threshold of 3 lets every load count.

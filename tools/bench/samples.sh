@@ -30,7 +30,7 @@ figures() {
 }
 
 compare() {
-	local their_cost their_samples our_samples percent=5
+	local their_cost their_samples our_samples tolerance=2
 
 	record cpu "$@"
 	figures
@@ -42,10 +42,9 @@ compare() {
 
 	loads=100000 record floor "$@"
 	printf ' %6d %6d/%d' "$(</sys/module/floor/parameters/instructions)" "$their_samples" "$our_samples"
-	# With a fixed period they differ only by the kernel's own loads.
-	[[ " $* " != *" -c "* ]] || percent=1
-	if ((100 * (our_samples - their_samples) / their_samples / percent)); then
-		echo -n "  differ by over $percent%"
+	[[ " $* " == *" -c "* ]] || tolerance=$((their_samples / 20))
+	if ((our_samples > their_samples + tolerance || our_samples < their_samples - tolerance)); then
+		echo -n "  the samples differ"
 		status=1
 	fi
 }
