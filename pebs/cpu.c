@@ -122,7 +122,7 @@ static void adopt(void *placeholder)
  * pebs_cpu_take() - take a CPU's counters from the built-in driver
  * @number: an online CPU, with hotplug locked out
  *
- * May sleep. A refusal is logged.
+ * May sleep. A refusal is logged, unless it is for lack of memory.
  *
  * Return: 0 or an error.
  */
@@ -141,7 +141,6 @@ int pebs_cpu_take(unsigned int number)
 
 	err = pmu->buffer->alloc(cpu, number);
 	if (err) {
-		pr_info_ratelimited("refused: no memory for CPU %u's buffer: try again\n", number);
 		pebs_free_buffer(&cpu->buffer);
 		perf_event_release_kernel(placeholder);
 		return err;

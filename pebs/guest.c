@@ -29,7 +29,8 @@ static void set_guest_mode(bool in_guest)
 {
 	struct pebs_cpu *cpu = pebs_this_cpu();
 
-	if (!(cpu->host_only | cpu->guest_only | cpu->lbr_control))
+	/* An NMI in guest mode can have stopped the last such counter. */
+	if (!(cpu->host_only | cpu->guest_only | cpu->lbr_control | cpu->in_guest))
 		return;
 	pebs_enter(cpu);
 	cpu->in_guest = in_guest;
@@ -136,8 +137,11 @@ static bool has_emulated_counter(struct task_struct *task)
 	if (!context)
 		return false;
 	list_for_each_entry_rcu(event, &context->event_list, event_entry) {
-		if (event->attr.pinned && event->pmu->task_ctx_nr == perf_hw_context &&
-		    IS_ERR(READ_ONCE(event->owner)))
+		/* Newer kernels take the PMU from an event when its driver is unloaded. */
+		const struct pmu *pmu = READ_ONCE(event->pmu);
+
+		if (event->attr.pinned && IS_ERR(READ_ONCE(event->owner)) && pmu &&
+		    pmu->task_ctx_nr == perf_hw_context)
 			return true;
 	}
 	return false;

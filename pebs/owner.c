@@ -7,6 +7,7 @@
  * root whoever opened the event. Only a take raises the count of users from 0.
  */
 #include <linux/cpu.h>
+#include <linux/module.h>
 #include <linux/sysfs.h>
 #include <linux/tracepoint.h>
 #include <linux/wait.h>
@@ -150,15 +151,20 @@ int pebs_owner_get(void)
 
 	if (atomic_inc_not_zero(&users))
 		return 0;
+	/* The core lets events in while CPUs are still being set up, and loading can still fail. */
+	if (READ_ONCE(THIS_MODULE->state) != MODULE_STATE_LIVE) {
+		pr_info_ratelimited("refused: the module is still loading: try again\n");
+		return -ENODEV;
+	}
 	get_task_comm(request.holder.name, current);
 	INIT_WORK_ONSTACK(&request.work, take_work);
 	queue_work(queue, &request.work);
 	flush_work(&request.work);
 	destroy_work_on_stack(&request.work);
 
-	if (request.err && request.err != -EBUSY)
-		pr_info_ratelimited("refused: cannot take the PMU (%d): free some memory and try again\n",
-				    request.err);
+	/* Other causes are logged where they are found. */
+	if (request.err == -ENOMEM)
+		pr_info_ratelimited("refused: no memory to take the PMU: free some and try again\n");
 	return request.err;
 }
 
@@ -191,8 +197,8 @@ void pebs_owner_put(void)
  */
 void pebs_owner_cpu_online(unsigned int cpu)
 {
-	if (holding_cpus)
-		pebs_cpu_take(cpu);
+	if (holding_cpus && pebs_cpu_take(cpu))
+		pr_notice("our events will not run on CPU %u until all have been closed\n", cpu);
 }
 
 /**

@@ -71,7 +71,7 @@ static bool has_rival(struct perf_event *placeholder)
  * pebs_placeholder_create() - push the built-in driver's events off a CPU
  * @cpu: an online CPU, with hotplug locked out
  *
- * May sleep. A refusal is logged.
+ * May sleep. A refusal is logged, unless it is for lack of memory.
  *
  * Return: the event, for perf_event_release_kernel(), or an error pointer.
  */
@@ -79,10 +79,12 @@ struct perf_event *pebs_placeholder_create(unsigned int cpu)
 {
 	struct perf_event *placeholder = create_on_driver(cpu);
 
-	if (IS_ERR(placeholder)) {
-		pr_info_ratelimited("refused: the built-in driver cannot reserve CPU %u's counters (%pe): look for firmware, a profiler or a guest that has them, or free memory\n",
-				    cpu, placeholder);
+	if (placeholder == ERR_PTR(-ENOMEM))
 		return placeholder;
+	if (IS_ERR(placeholder)) {
+		pr_info_ratelimited("refused: the built-in driver cannot reserve CPU %u's counters (%pe): look for firmware, a profiler or a guest that has them\n",
+				    cpu, placeholder);
+		return ERR_PTR(-EBUSY);
 	}
 	if (!has_rival(placeholder)) {
 		perf_event_enable(placeholder);

@@ -83,9 +83,13 @@ static int on_online(unsigned int number)
 	struct pebs_cpu *cpu = per_cpu_ptr(pebs_cpus, number);
 	int err = cpu->pmu ? 0 : identify(cpu, number);
 
-	if (!err)
-		pebs_owner_cpu_online(number);
-	return err;
+	/* An error fails the loading, but must not keep a CPU offline later. */
+	if (err && !hotplug_state)
+		return err;
+	if (err)
+		pr_notice("CPU %u is left out: its PMU cannot be registered (%d)\n", number, err);
+	pebs_owner_cpu_online(number);
+	return 0;
 }
 
 /* Runs before perf removes the CPU's events. */

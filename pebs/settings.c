@@ -15,7 +15,7 @@
 #define MAX_RATE	"sys/kernel/perf_event_max_sample_rate"
 #define MAX_PERCENT	"sys/kernel/perf_cpu_time_max_percent"
 
-#define RDPMC_ALWAYS	2
+enum { RDPMC_NEVER, RDPMC_IF_MAPPED, RDPMC_ALWAYS };
 
 #define RETRIES		10
 #define RETRY_MS	20
@@ -54,6 +54,15 @@ void pebs_settings_exit(void)
 {
 	kern_unmount(sysfs);
 	kern_unmount(proc);
+}
+
+/* Logs why a file keeps us from taking the PMU. A security module may guard it. */
+static int refuse(const char *path, int err)
+{
+	if (err != -ENOMEM)
+		pr_info_ratelimited("refused: cannot use %s (%d): let kernel threads read and write it\n",
+				    path, err);
+	return err;
 }
 
 /* Returns the number in a file, or an error. */
@@ -109,7 +118,7 @@ int pebs_read_limits(struct pebs_limits *limits)
 	int rate = read_number(proc, MAX_RATE), percent = read_number(proc, MAX_PERCENT);
 
 	if (rate < 0 || percent < 0)
-		return min(rate, percent);
+		return rate < 0 ? refuse(MAX_RATE, rate) : refuse(MAX_PERCENT, percent);
 	*limits = pebs_limits_from_sysctls(rate, percent);
 	return 0;
 }
@@ -123,13 +132,14 @@ int pebs_pause_watchdog(void)
 {
 	int on = read_number(proc, WATCHDOG), err;
 
-	if (on <= 0)
-		return on == -ENOENT ? 0 : on;
-	err = write_digit(proc, WATCHDOG, 0);
-	watchdog_paused = !err;
-	if (watchdog_paused)
-		pr_info("NMI watchdog paused until the last event is closed\n");
-	return err;
+	if (!on || on == -ENOENT)
+		return 0;
+	err = on < 0 ? on : write_digit(proc, WATCHDOG, 0);
+	if (err)
+		return refuse(WATCHDOG, err);
+	watchdog_paused = true;
+	pr_info("NMI watchdog paused until the last event is closed\n");
+	return 0;
 }
 
 /**
@@ -138,12 +148,10 @@ int pebs_pause_watchdog(void)
 void pebs_resume_watchdog(void)
 {
 	/* One that was turned on meanwhile got no counter, and is dead until it is restarted. */
-	bool restart = read_number(proc, WATCHDOG) > 0;
-
-	if (restart)
+	if (watchdog_paused || read_number(proc, WATCHDOG) > 0) {
 		restore_digit(proc, WATCHDOG, 0);
-	if (restart || watchdog_paused)
 		restore_digit(proc, WATCHDOG, 1);
+	}
 	watchdog_paused = false;
 }
 
@@ -154,6 +162,7 @@ void pebs_resume_watchdog(void)
  * The driver notes each counter that it has used, and zeroes those the next time
  * that a task with leave to use RDPMC runs, ours or not. Giving every task that
  * leave for a moment makes it do so on all CPUs, before we have counted anything.
+ * An administrator's ban on RDPMC is never lifted; under it nothing is zeroed.
  *
  * Return: 0 or an error.
  */
@@ -164,10 +173,11 @@ int pebs_clear_dirty_counters(const struct pmu *driver)
 
 	snprintf(path, sizeof(path), "bus/event_source/devices/%s/rdpmc", driver->name);
 	setting = read_number(sysfs, path);
-	if (setting < 0 || setting == RDPMC_ALWAYS)
-		return min(setting, 0);
-	err = write_digit(sysfs, path, RDPMC_ALWAYS);
-	if (!err)
-		restore_digit(sysfs, path, setting);
-	return err;
+	if (setting >= 0 && setting != RDPMC_IF_MAPPED)
+		return 0;
+	err = setting < 0 ? setting : write_digit(sysfs, path, RDPMC_ALWAYS);
+	if (err)
+		return refuse(path, err);
+	restore_digit(sysfs, path, RDPMC_IF_MAPPED);
+	return 0;
 }
