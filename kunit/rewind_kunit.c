@@ -1,67 +1,94 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Undoing an instruction's effect on its frame. The encodings are the assembler's. */
+/* Taking the stack and frame pointers back over one instruction. */
 #include "pebs/rewind.h"
 #include "suite.h"
 
-#define SP	0x7000UL
-#define BP	0x9000UL
+#define SP_BEFORE	0x7000
+#define BP_AFTER	0x9000
 
-static const struct row {
+static const struct instruction {
 	const char *name;
 	u8 code[PEBS_REWIND_BYTES];
-	bool long_mode;
-	long moved;		/* what it added to SP */
+	long motion;	/* of the stack pointer */
 	bool ends_frame;
-} rows[] = {
-	{ "push %rbx", { 0x53 }, true, -8 },
-	{ "push %r15", { 0x41, 0x57 }, true, -8 },
-	{ "push $1", { 0x6a, 0x01 }, true, -8 },
-	{ "push $0x1000", { 0x68, 0x00, 0x10 }, true, -8 },
-	{ "push %fs:0x28", { 0x64, 0xff, 0x34, 0x25, 0x28 }, true, -8 },
-	{ "pushf", { 0x9c }, true, -8 },
-	{ "call", { 0xe8 }, true, -8 },
-	{ "notrack call *%r11", { 0x3e, 0x41, 0xff, 0xd3 }, true, -8 },
-	{ "pop %rbx", { 0x5b }, true, 8 },
-	{ "pop %r13", { 0x41, 0x5d }, true, 8 },
-	{ "pop %rbp", { 0x5d }, true, 8, true },
-	{ "leave", { 0xc9 }, true, 8, true },
-	{ "popf", { 0x9d }, true, 8 },
-	{ "ret", { 0xc3 }, true, 8 },
-	{ "bnd ret", { 0xf2, 0xc3 }, true, 8 },
-	{ "ret $0x108", { 0xc2, 0x08, 0x01 }, true, 0x110 },
-	{ "add $24, %rsp", { 0x48, 0x83, 0xc4, 0x18 }, true, 24 },
-	{ "add $-128, %rsp", { 0x48, 0x83, 0xc4, 0x80 }, true, -128 },
-	{ "sub $0x12345678, %rsp", { 0x48, 0x81, 0xec, 0x78, 0x56, 0x34, 0x12 }, true, -0x12345678 },
-	{ "sub $-0x1000, %rsp", { 0x48, 0x81, 0xec, 0x00, 0xf0, 0xff, 0xff }, true, 0x1000 },
-	{ "add $8, %r12", { 0x49, 0x83, 0xc4, 0x08 }, true },
-	{ "cmp $8, %rsp", { 0x48, 0x83, 0xfc, 0x08 }, true },
-	{ "addq $8, (%rsp)", { 0x48, 0x83, 0x04, 0x24, 0x08 }, true },
-	{ "jmp *(%rax)", { 0xff, 0x20 }, true },
-	{ "incl (%rax)", { 0xff, 0x00 }, true },
-	{ "mov (%rdi), %rax", { 0x48, 0x8b, 0x07 }, true },
-	{ "only prefixes", { [0 ... PEBS_REWIND_BYTES - 1] = 0xf3 }, true },
-	{ "push %ebx", { 0x53 }, false, -4 },
-	{ "pop %ebp", { 0x5d }, false, 4, true },
-	{ "ret $4", { 0xc2, 0x04 }, false, 8 },
-	{ "sub $12, %esp", { 0x83, 0xec, 0x0c }, false, -12 },
-	{ "inc %ecx, before a push", { 0x41, 0x57 }, false },
+	bool is_32_bit;
+} instructions[] = {
+	{ "push %rbp", { 0x55 }, -8 },
+	{ "push %r15", { 0x41, 0x57 }, -8 },
+	{ "push $1", { 0x6a, 1 }, -8 },
+	{ "push $256", { 0x68, 0, 1, 0, 0 }, -8 },
+	{ "push 8(%rax)", { 0xff, 0x70, 8 }, -8 },
+	{ "pushf", { 0x9c }, -8 },
+	{ "call", { 0xe8, 1, 2, 3, 4 }, -8 },
+	{ "call *%fs:(%r8)", { 0x64, 0x41, 0xff, 0x10 }, -8 },
+	{ "notrack bnd call *%rax", { 0x3e, 0xf2, 0xff, 0xd0 }, -8 },
+	/* The linker's relaxed call through the GOT, and the call of __tls_get_addr(). */
+	{ "addr32 call", { 0x67, 0xe8, 1, 2, 3, 4 }, -8 },
+	{ "data16 data16 rex.W call", { 0x66, 0x66, 0x48, 0xe8, 1, 2, 3, 4 }, -8 },
+	/* The assembler's padding, which keeps branches within 32 bytes. */
+	{ "cs cs push %rbx", { 0x2e, 0x2e, 0x53 }, -8 },
+	{ "pop %rbx", { 0x5b }, 8 },
+	{ "pop %r13", { 0x41, 0x5d }, 8 },
+	{ "popf", { 0x9d }, 8 },
+	{ "pop %rbp", { 0x5d }, 8, true },
+	{ "leave, with nothing else in the frame", { 0xc9 }, 8, true },
+	{ "ret", { 0xc3 }, 8 },
+	{ "rep ret", { 0xf3, 0xc3 }, 8 },
+	{ "ret $0x8010", { 0xc2, 0x10, 0x80 }, 0x8018 },
+	{ "sub $24,%rsp", { 0x48, 0x83, 0xec, 24 }, -24 },
+	{ "add $24,%rsp", { 0x48, 0x83, 0xc4, 24 }, 24 },
+	{ "add $-128,%rsp", { 0x48, 0x83, 0xc4, 0x80 }, -128 },
+	{ "sub $0x1088,%rsp", { 0x48, 0x81, 0xec, 0x88, 0x10, 0, 0 }, -0x1088 },
+	{ "add $-0x1000,%rsp", { 0x48, 0x81, 0xc4, 0, 0xf0, 0xff, 0xff }, -0x1000 },
+	{ "add $0x1020304,%rsp", { 0x48, 0x81, 0xc4, 4, 3, 2, 1 }, 0x1020304 },
+	{ "add $8,%r12", { 0x49, 0x83, 0xc4, 8 }, 0 },
+	{ "cmp $8,%rsp", { 0x48, 0x83, 0xfc, 8 }, 0 },
+	{ "addq $8,(%rsp)", { 0x48, 0x83, 0x04, 0x24, 8 }, 0 },
+	{ "jmp *%rax", { 0xff, 0xe0 }, 0 },
+	{ "incl (%rax)", { 0xff, 0x00 }, 0 },
+	{ "mov (%rsp),%rax", { 0x48, 0x8b, 0x04, 0x24 }, 0 },
+	{ "endbr64", { 0xf3, 0x0f, 0x1e, 0xfa }, 0 },
+	{ "only prefixes", { [0 ... PEBS_REWIND_BYTES - 1] = 0xf3 }, 0 },
+	{ "push %ebp", { 0x55 }, -4, false, true },
+	{ "pop %ebp", { 0x5d }, 4, true, true },
+	{ "ret $4", { 0xc2, 4, 0 }, 8, false, true },
+	{ "sub $12,%esp", { 0x83, 0xec, 12 }, -12, false, true },
+	{ "inc %ecx, before a push", { 0x41, 0x57 }, 0, false, true },
 };
+
+KUNIT_ARRAY_PARAM_DESC(instruction, instructions, name);
 
 static void frame_is_as_before(struct kunit *test)
 {
-	const struct row *row;
+	const struct instruction *c = test->param_value;
+	unsigned long sp = SP_BEFORE + c->motion, bp = BP_AFTER;
 
-	for (row = rows; row < rows + ARRAY_SIZE(rows); row++) {
-		unsigned long sp = SP + row->moved, bp = BP;
+	pebs_rewind(c->code, !c->is_32_bit, &sp, &bp);
+	KUNIT_EXPECT_EQ(test, sp, SP_BEFORE);
+	KUNIT_EXPECT_EQ(test, bp, c->ends_frame ? SP_BEFORE : BP_AFTER);
+}
 
-		pebs_rewind(row->code, row->long_mode, &sp, &bp);
-		KUNIT_EXPECT_EQ_MSG(test, sp, SP, "%s", row->name);
-		KUNIT_EXPECT_EQ_MSG(test, bp, row->ends_frame ? SP : BP, "%s", row->name);
+/* The longest instruction that it reads, behind ever more prefixes. */
+static void bytes_past_the_end_are_not_read(struct kunit *test)
+{
+	static const u8 add_to_sp[] = { 0x48, 0x81, 0xc4, 1, 1, 1, 1 };
+	u8 code[PEBS_REWIND_BYTES + sizeof(add_to_sp)];
+
+	for (unsigned int prefixes = 0; prefixes <= PEBS_REWIND_BYTES; prefixes++) {
+		unsigned long sp[2] = { SP_BEFORE, SP_BEFORE }, bp = BP_AFTER;
+
+		memset(code, 0x3e, prefixes);
+		memcpy(code + prefixes, add_to_sp, sizeof(add_to_sp));
+		pebs_rewind(code, true, &sp[0], &bp);
+		memset(code + PEBS_REWIND_BYTES, 0x55, sizeof(add_to_sp));
+		pebs_rewind(code, true, &sp[1], &bp);
+		KUNIT_EXPECT_EQ_MSG(test, sp[0], sp[1], "%u prefixes", prefixes);
 	}
 }
 
 static struct kunit_case rewind_cases[] = {
-	KUNIT_CASE(frame_is_as_before),
+	KUNIT_CASE_PARAM(frame_is_as_before, instruction_gen_params),
+	KUNIT_CASE(bytes_past_the_end_are_not_read),
 	{}
 };
 
