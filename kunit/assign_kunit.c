@@ -128,10 +128,12 @@ static bool extras_have_moved(const struct cpu *cpu, const struct pebs_schedule 
 /* Returns how many running claims changed counters, or IMPOSSIBLE. */
 static unsigned int add(struct cpu *cpu, struct pebs_claim claim, unsigned int preferred)
 {
-	const struct pebs_schedule before = cpu->schedule;
+	struct pebs_schedule before = cpu->schedule;
 	struct pebs_placement placement;
 
 	if (!pebs_assign(&cpu->schedule, &claim, preferred, &placement)) {
+		/* A refusal may be remembered, and changes nothing else. */
+		before.saturated = cpu->schedule.saturated;
 		REQUIRE(cpu, !memcmp(&before, &cpu->schedule, sizeof(before)));
 		return IMPOSSIBLE;
 	}
@@ -198,12 +200,15 @@ static void run_random_case(struct cpu *cpu, unsigned int *outcomes)
 
 	for (unsigned int step = 0; step < 10; step++) {
 		struct pebs_claim claim = random_claim(&random, counters, valid);
-		unsigned int expected;
+		unsigned int moves, expected;
 
 		if (cpu->count && !random_below(&random, 4))
 			drop(cpu, random_below(&random, cpu->count));
 		cpu->claims[cpu->count] = claim;
-		expected = shared_registers_fit(cpu) ? fewest_moves(cpu, 0, 0) : IMPOSSIBLE;
+		moves = fewest_moves(cpu, 0, 0);
+		if (pebs_is_saturated(&cpu->schedule, claim.counters))
+			REQUIRE(cpu, moves == IMPOSSIBLE);
+		expected = shared_registers_fit(cpu) ? moves : IMPOSSIBLE;
 		REQUIRE(cpu, add(cpu, claim, random_below(&random, PEBS_MAX_COUNTERS)) == expected);
 		outcomes[expected == IMPOSSIBLE ? 4 : min(expected, 3)]++;
 	}
@@ -269,6 +274,7 @@ static void full_set_fits_in_any_order(struct kunit *test)
 			for (unsigned int i = 0; i < count; i++)
 				REQUIRE(cpu, add(cpu, claims[i], NO_PREFERENCE) != IMPOSSIBLE);
 			REQUIRE(cpu, add(cpu, (struct pebs_claim) { counters }, 0) == IMPOSSIBLE);
+			REQUIRE(cpu, pebs_is_saturated(&cpu->schedule, counters));
 			while (cpu->count)
 				drop(cpu, 0);
 		}

@@ -114,6 +114,8 @@ static const struct refusal_case {
 	{ "output to PT", &sierraforest, { LOADS, .aux_output = 1 }, -EOPNOTSUPP, "AUX" },
 	{ "precise count", &diamondrapids, { .config = 0xc0, .precise_ip = 1 }, -EINVAL, "period" },
 	{ "precise in guests", &diamondrapids, { LOADS, .exclude_host = 1 }, -EOPNOTSUPP, "guest" },
+	{ "neither host nor guest", &diamondrapids, { .exclude_host = 1, .exclude_guest = 1 },
+	  -EINVAL, "guest" },
 	{ "user XMM", &diamondrapids,
 	  { LOADS, .sample_type = SAMPLE(REGS_USER), .sample_regs_user = XMM0 }, -EINVAL, "XMM" },
 	{ "imprecise XMM", &diamondrapids,
@@ -173,6 +175,19 @@ static void privilege_comes_from_the_exclude_bits_alone(struct kunit *test)
 			0x100c4);
 	KUNIT_EXPECT_EQ(test, accept(test, cpu, ATTR(.config = raw, .exclude_user = 1)).select,
 			0x200c4);
+}
+
+static void precise_events_stay_out_of_guests(struct kunit *test)
+{
+	struct pebs_config config = accept(test, &diamondrapids, ATTR(.config = 0xc4));
+
+	KUNIT_EXPECT_TRUE(test, !config.host_only && !config.guest_only);
+	config = accept(test, &diamondrapids, ATTR(.config = 0xc4, .exclude_host = 1));
+	KUNIT_EXPECT_TRUE(test, !config.host_only && config.guest_only);
+	config = accept(test, &diamondrapids, ATTR(.config = 0xc4, .exclude_guest = 1));
+	KUNIT_EXPECT_TRUE(test, config.host_only && !config.guest_only);
+	config = accept(test, &diamondrapids, ATTR(LOADS));
+	KUNIT_EXPECT_TRUE(test, config.host_only && !config.guest_only);
 }
 
 static void minimum_period_is_for_precise_distribution(struct kunit *test)
@@ -320,6 +335,7 @@ static struct kunit_case encode_cases[] = {
 	KUNIT_CASE_PARAM(refusal_names_its_cause, refusal_gen_params),
 	KUNIT_CASE(hidden_features_are_refused),
 	KUNIT_CASE(privilege_comes_from_the_exclude_bits_alone),
+	KUNIT_CASE(precise_events_stay_out_of_guests),
 	KUNIT_CASE(minimum_period_is_for_precise_distribution),
 	KUNIT_CASE(helper_is_for_data_sources_on_golden_cove),
 	KUNIT_CASE_PARAM(groups_and_batching, field_gen_params),
