@@ -10,6 +10,7 @@
 
 #include "rewind.h"
 
+/* What is left beside an opcode, a ModRM byte and a 32-bit immediate. */
 #define MAX_PREFIXES	(PEBS_REWIND_BYTES - 6)
 #define REX_B		BIT(0)
 
@@ -18,10 +19,11 @@
 #define MODRM_ADD_SP	0xc4
 #define MODRM_SUB_SP	0xec
 
-/* Those that compilers put on these instructions: notrack, the thread's segment, bnd and rep. */
+/* On these instructions, tools use even the size prefixes only as padding. */
 static bool is_hint(u8 byte)
 {
-	return byte == 0x3e || byte == 0x64 || byte == 0x65 || byte == 0xf2 || byte == 0xf3;
+	return byte == 0x2e || byte == 0x3e || (byte >= 0x64 && byte <= 0x67) || byte == 0xf2 ||
+	       byte == 0xf3;
 }
 
 static long added_to_sp(const u8 *code)
