@@ -13,7 +13,8 @@
 static const char usage[] =
 	"usage: pebs calls [OPTION...]\n"
 	"Prints the call tree in a recording made by pebs record --calls.\n"
-	RECORDING_OPTIONS_HELP;
+	RECORDING_OPTIONS_HELP
+	"  -r, --root FUNCTION show only what it calls, added up over all its callers\n";
 
 struct calls {
 	struct recording recording;
@@ -21,6 +22,7 @@ struct calls {
 	void *threads;		/* a tree of struct thread_entry */
 	u64 nr_samples;		/* with usable branch records */
 	u64 nr_branches;
+	const char *root;
 	bool saw_records;
 	bool json;
 };
@@ -154,19 +156,54 @@ static void check_found(const struct calls *calls)
 	errx(EXIT_FAILURE, "%s has %s; use pebs record --calls", calls->recording.name, fault);
 }
 
+/* A name in the tree is the symbol, then the file in brackets. */
+static bool is_called(const struct node *node, const char *symbol)
+{
+	size_t length = strlen(symbol);
+
+	return !strncmp(node->function, symbol, length) &&
+	       (!node->function[length] || !strncmp(node->function + length, " (", 2));
+}
+
+/* Moves the outermost trees of @symbol from @nodes into @forest, and frees the rest. */
+static void extract(struct node *forest, struct list nodes, const char *symbol)
+{
+	for (size_t i = 0; i < nodes.count; i++) {
+		struct node *node = nodes.items[i];
+
+		if (is_called(node, symbol)) {
+			node->jumped_to = false;
+			node_merge(forest, node);
+		} else {
+			extract(forest, node->children, symbol);
+			free(node);
+		}
+	}
+	free(nodes.items);
+}
+
+static void keep_root(struct calls *calls)
+{
+	struct list all = calls->forest.children;
+
+	calls->forest.children = (struct list) {};
+	extract(&calls->forest, all, calls->root);
+	if (!calls->forest.children.count)
+		errx(EXIT_FAILURE, "no branch in %s involves '%s'", calls->recording.name,
+		     calls->root);
+}
+
 static void print_node(const struct node *node, int depth)
 {
-	if (!depth)
-		printf("%9s ", "-");
-	else
-		printf("%9llu ", node->calls);
+	const char *mark = node->jumped_to ? " [jump]" : node->calls ? "" : " [caller not seen]";
+
+	printf("%9llu %9llu ", node->calls, node->paired);
 	if (node->paired)
-		printf("%9llu %12llu%c %9.1f", node->paired, node->cycles,
-		       node->at_least ? '+' : ' ', (double)node->cycles / node->paired);
+		printf("%12llu%c %9.1f", node->cycles, node->at_least ? '+' : ' ',
+		       (double)node->cycles / node->paired);
 	else
-		printf("%9s %12s  %9s", depth ? "0" : "-", "-", "-");
-	printf("  %*s%s%s\n", 2 * depth, "", node->function,
-	       !depth ? " [caller not seen]" : node->jumped_to ? " [jump]" : "");
+		printf("%12s  %9s", "-", "-");
+	printf("  %*s%s%s\n", 2 * depth, "", node->function, mark);
 
 	for (size_t i = 0; i < node->children.count; i++)
 		print_node(node->children.items[i], depth + 1);
@@ -212,18 +249,21 @@ static void parse_options(struct calls *calls, int argc, char **argv)
 		{ "input", required_argument, NULL, 'i' },
 		{ "force", no_argument, NULL, 'f' },
 		{ "json", no_argument, NULL, 'j' },
+		{ "root", required_argument, NULL, 'r' },
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
 	int option;
 
-	while ((option = getopt_long(argc, argv, "i:fjh", options, NULL)) != -1) {
+	while ((option = getopt_long(argc, argv, "i:fjr:h", options, NULL)) != -1) {
 		if (option == 'i')
 			calls->recording.path = optarg;
 		else if (option == 'f')
 			calls->recording.force = true;
 		else if (option == 'j')
 			calls->json = true;
+		else if (option == 'r')
+			calls->root = printable(optarg);
 		else
 			exit_with_usage(usage, option == 'h' ? EXIT_SUCCESS : EXIT_USAGE);
 	}
@@ -238,6 +278,8 @@ int cmd_calls(int argc, char **argv)
 	gather(&calls);
 	drop_bare_roots(&calls.forest.children);
 	check_found(&calls);
+	if (calls.root)
+		keep_root(&calls);
 	sort_tree(&calls.forest);
 	if (calls.json)
 		print_json(&calls);

@@ -89,7 +89,6 @@ static void print_groups(const struct report *report)
 {
 	char *title = format("By %s", report->by);
 
-	putchar('\n');
 	print_heading(title);
 	free(title);
 	for (size_t i = 0; i < report->nr_shown; i++) {
@@ -99,7 +98,8 @@ static void print_groups(const struct report *report)
 		print_rows(group, &report->all.latency, 2);
 	}
 	if (report->nr_shown < report->groups.count)
-		printf("(%zu more; see --top)\n", report->groups.count - report->nr_shown);
+		printf("%54s(%zu more; see --top)\n", "",
+		       report->groups.count - report->nr_shown);
 }
 
 void report_print_text(const struct report *report)
@@ -107,13 +107,15 @@ void report_print_text(const struct report *report)
 	const struct latency *all = &report->all.latency;
 	char *total = format("all %ss", report->op);
 
-	print_heading("Served by");
-	print_rows(&report->all, all, 0);
+	if (report->by) {
+		print_groups(report);
+	} else {
+		print_heading("Served by");
+		print_rows(&report->all, all, 0);
+	}
 	print_line(all, all, 0, total);
 	free(total);
-	if (report->by)
-		print_groups(report);
-	else
+	if (!report->by)
 		print_histogram(all);
 }
 

@@ -22,19 +22,19 @@ test_false_sharing() {
 	local line taken
 
 	steer_model 'latencies that are reported exactly'
-	pebs record -- false_sharing >said 2>&1
+	pebs record -- false_sharing &>said
 	check_equal batching "$(pmu_stat batching)" 1
 	check_match "$(<said)" 'at (0x[0-9a-f]+) and.*pebs: ([0-9]+) samples taken, 0 lost$'
 	line=${BASH_REMATCH[1]} taken=${BASH_REMATCH[2]}
 
-	perf script -F event,weight >samples
-	check_equal "the samples taken" "$taken" "$(wc -l <samples)"
-	pebs report --json --by line >report
-	check_equal loads "$(jq -r "$figures" report)" \
-		"$(awk '/loads/ { print $2 }' samples | expected_figures)"
-	check_equal "the histogram" "$(jq '[.histogram[].samples] | add' report)" \
-		"$(grep -c loads samples)"
-	check_match "$(jq -r '.groups[0] | .name, (.sources | max_by(.samples).hitm)' report)" \
+	perf script -F event,weight >weights
+	check_equal "the samples taken" "$taken" "$(wc -l <weights)"
+	pebs report --json --by line >by-line
+	check_equal loads "$(jq -r "$figures" by-line)" \
+		"$(awk '/loads/ { print $2 }' weights | expected_figures)"
+	check_equal "the histogram" "$(jq '[.histogram[].samples] | add' by-line)" \
+		"$(grep -c loads weights)"
+	check_match "$(jq -r '.groups[0] | .name, (.sources | max_by(.samples).hitm)' by-line)" \
 		"^$line \(pid [0-9]+\).true"
 	check_equal threads "$(json '[.groups[].name[:4]] | sort | join(" ")' -b thread -n 2)" \
 		'hits miss'

@@ -28,11 +28,14 @@ static struct {
 	alignas(LINE_BYTES) atomic_bool set;
 } stop;
 
+static pthread_barrier_t ready;
+
 /* A plain load and a plain store. The types are atomic only so that the compiler keeps both. */
 static void *count(void *counter)
 {
 	atomic_long *value = counter;
 
+	pthread_barrier_wait(&ready);
 	while (!atomic_load_explicit(&stop.set, memory_order_relaxed))
 		atomic_store_explicit(value, atomic_load_explicit(value, memory_order_relaxed) + 1,
 				      memory_order_relaxed);
@@ -65,8 +68,10 @@ int main(int argc, char **argv)
 
 	if (argc > 2 || (argc == 2 && strcmp(argv[1], "padded")))
 		errx(2, "usage: false_sharing [padded]");
+	pthread_barrier_init(&ready, NULL, 3);
 	first = spawn("hits", hits, 0, 1);
 	second = spawn("misses", misses, CPU_SETSIZE - 1, -1);
+	pthread_barrier_wait(&ready);
 	sleep(1);
 	stop.set = 1;
 	pthread_join(first, NULL);

@@ -1,0 +1,26 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# scripts/demo, with its own program and with the user's.
+# shellcheck source=tools/selftests/lib/selftest.sh
+source "${0%/*}/../lib/selftest.sh"
+
+top=$(realpath "${0%/*}/../../..")
+
+test_false_sharing() {
+	"$top/scripts/demo" | tee said
+	check_match "$(<said)" 'memory events not supported.*samples taken.*HITM.*count \(false_sharing\)'
+	check_match "$(<said)" 'Load Local HITM +: +[1-9]'
+	check_match "$("$top/scripts/lab-exec" "$top/build/bin/pebs" report --by thread)" misses
+}
+
+test_a_program_of_the_user() {
+	mkdir 'my programs'
+	cp "$top/build/bin/slow_tier" 'my programs/mine'
+	echo 4 >size
+	# shellcheck disable=SC2016 # for the guest's shell
+	CMD='"my programs"/mine index $(cat size)' "$top/scripts/demo" | tee said
+	check_match "$(<said)" 'look-ups.*look_up \(mine\)'
+	[[ -s perf.data ]] || fail "it left no perf.data"
+}
+
+ktap_main "$@"
