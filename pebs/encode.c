@@ -52,7 +52,7 @@ static struct pebs_refusal check_attributes(const struct pebs_caps *caps,
 	if (attr->precise_ip && attr->exclude_host)
 		return unsupported("PEBS is off in guest mode: drop :p or :G");
 	if ((attr->sample_regs_user & XMM_REGISTERS) || (xmm && !attr->precise_ip))
-		return malformed("XMM registers come only with precise events and -I");
+		return malformed("XMM registers come only from a record: add :p and use -I");
 	if (attr->precise_ip && (attr->config & TX_BITS))
 		return unsupported("in_tx and in_tx_cp cannot be precise: drop :p");
 	/* The overflow would abort the transaction, and the abort undo the overflow. */
@@ -181,7 +181,7 @@ static struct pebs_refusal encode_extra(const struct pebs_caps *caps, u64 value,
 	if (by_counter)
 		claim->counters &= claim->extras;
 	if (!claim->extras || !claim->counters)
-		return unsupported("the hypervisor hides this event's extra register");
+		return unsupported("the hypervisor hides this event's register: record on the host");
 	if (by_counter)
 		claim->extras = 0;
 	return ACCEPTED;

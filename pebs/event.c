@@ -113,7 +113,7 @@ static int pebs_event_init(struct perf_event *event)
 		return -ENOENT;
 	pe = kmem_cache_zalloc(event_cache, GFP_KERNEL);
 	if (!pe)
-		return -ENOMEM;
+		return refuse(-ENOMEM, "no memory for the event: free some and try again");
 	pe->event = event;
 	pe->counter = PEBS_MAX_COUNTERS - 1;
 
@@ -138,7 +138,7 @@ static int pebs_check_period(struct perf_event *event, u64 period)
 	const struct pebs_event *pe = event->pmu_private;
 
 	if (period < pe->config.min_period)
-		return refuse(-EINVAL, "precision :ppp needs a period of 128 or more");
+		return refuse(-EINVAL, "precision :ppp needs a period of 128 or more: raise it");
 	return 0;
 }
 

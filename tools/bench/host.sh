@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# On a machine with the module loaded: how much recording slows a workload down.
+# On a machine with the module loaded: how much recording slows a workload down, in the modes
+# that match $1.
 set -euo pipefail
 # shellcheck source=tools/bench/modes.sh
 source "${0%/*}/modes.sh"
@@ -32,18 +33,16 @@ slowdown() {
 	awk "BEGIN { printf \" %9.2f%%\", 100 * ($ns / $alone - 1) }"
 }
 
-echo "$(<"$devices/$ours/caps/pmu_name"), Linux $(uname -r): slow-down, the median of $runs runs"
-alone=$(median)
-printf '%-23s %10s %10s\n' "perf record -d" built-in pebs
-for mode in "${modes[@]}"; do
-	IFS='|' read -r name words kind <<<"$mode"
-	read -ra options <<<"$words"
-	printf '%-23s' "$name"
+compare() {
 	if [[ -e $devices/$theirs/events/mem-loads ]]; then
-		slowdown "$theirs" "$kind" "${options[@]}"
+		slowdown "$theirs" "$@"
 	else
 		printf ' %10s' none
 	fi
-	slowdown "$ours" "$kind" "${options[@]}"
-	echo
-done
+	slowdown "$ours" "$@"
+}
+
+echo "$(<"$devices/$ours/caps/pmu_name"), Linux $(uname -r): slow-down, the median of $runs runs"
+alone=$(median)
+printf '%-23s %10s %10s\n' "perf record -d" built-in pebs
+each_mode "${1:-*}" compare

@@ -18,6 +18,21 @@ modes=(
 	"--phys-data -c 1000|--phys-data -c 1000|user"
 )
 
+# each_mode PATTERN FUNCTION: a row for each mode that matches, filled by FUNCTION KIND OPTION...
+each_mode() {
+	local mode name words kind options
+
+	for mode in "${modes[@]}"; do
+		IFS='|' read -r name words kind <<<"$mode"
+		read -ra options <<<"$words"
+		# shellcheck disable=SC2053 # a pattern
+		[[ $name == $1 ]] || continue
+		printf '%-23s' "$name"
+		"$2" "$kind" "${options[@]}"
+		echo
+	done
+}
+
 # events PMU KIND: the argument of -e. A threshold of 3 lets every load count.
 events() {
 	local pmu=$1 prefix='' modifiers=P loads

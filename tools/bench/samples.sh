@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # In a guest with --icount: the cost of a sample under perf record, for the modes that match $1.
 # The built-in driver and the floor are measured too where the kernel is 7.3.
+# shellcheck disable=SC2317 # each_mode calls the functions
 set -euo pipefail
 # shellcheck source=tools/bench/modes.sh
 source "${0%/*}/modes.sh"
@@ -27,6 +28,11 @@ count_samples() {
 figures() {
 	awk -v n="$records" "BEGIN { printf \" %7.0f %6.1f %5.2f\", ($insns - $idle_insns) / n,
 		1000 * $pmis / n, $accesses / n }"
+}
+
+ours_alone() {
+	record pebs "$@"
+	figures
 }
 
 compare() {
@@ -60,18 +66,9 @@ insmod "$PEBS_KO"
 sleep 10
 read -r _ idle_insns _ < <(taskset 1 bench-accesses "$loads")
 
-for mode in "${modes[@]}"; do
-	IFS='|' read -r name words kind <<<"$mode"
-	read -ra options <<<"$words"
-	# shellcheck disable=SC2053 # a pattern
-	[[ $name == ${1:-*} ]] || continue
-	printf '%-23s' "$name"
-	if [[ $LAB_KERNEL == 7.3 ]]; then
-		compare "$kind" "${options[@]}"
-	else
-		record pebs "$kind" "${options[@]}"
-		figures
-	fi
-	echo
-done
+if [[ $LAB_KERNEL == 7.3 ]]; then
+	each_mode "${1:-*}" compare
+else
+	each_mode "${1:-*}" ours_alone
+fi
 exit $status
