@@ -34,7 +34,7 @@ static void set_guest_mode(bool in_guest)
 		return;
 	pebs_enter(cpu);
 	cpu->in_guest = in_guest;
-	/* The core would label samples that are delivered during the guest's exit as the guest's. */
+	/* The core would label samples delivered during the guest's exit as the guest's. */
 	pebs_flush(cpu);
 	pebs_disable_counters(cpu, cpu->enabled & (in_guest ? cpu->host_only : cpu->guest_only));
 	pebs_lbr_follow_guest(cpu);

@@ -25,7 +25,7 @@ static struct perf_event *create_on_driver(unsigned int cpu)
 
 	if (IS_ERR(scout))
 		return scout;
-	/* exclude_guest stays clear, so that guests with a mediated PMU and we refuse each other. */
+	/* exclude_guest stays clear, so guests with a mediated PMU and we refuse each other. */
 	attr.type = scout->pmu->type;
 	attr.config = CODE_WITHOUT_COUNTER;
 	attr.pinned = 1;
@@ -33,6 +33,20 @@ static struct perf_event *create_on_driver(unsigned int cpu)
 	placeholder = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
 	perf_event_release_kernel(scout);
 	return placeholder;
+}
+
+static int report_driver_error(unsigned int cpu, int err)
+{
+	if (err == -ENOMEM)
+		return err;
+	if (err == -ENOENT) {
+		pr_info_ratelimited("refused: the kernel's own PMU driver has not started on CPU %u: see \"Performance Events\" in the boot log\n",
+				    cpu);
+		return -ENODEV;
+	}
+	pr_info_ratelimited("refused: the built-in driver cannot reserve CPU %u's counters (%d): look for a profiler or a guest that has them\n",
+			    cpu, err);
+	return -EBUSY;
 }
 
 static void report_rival(struct perf_event *rival)
@@ -79,13 +93,8 @@ struct perf_event *pebs_placeholder_create(unsigned int cpu)
 {
 	struct perf_event *placeholder = create_on_driver(cpu);
 
-	if (placeholder == ERR_PTR(-ENOMEM))
-		return placeholder;
-	if (IS_ERR(placeholder)) {
-		pr_info_ratelimited("refused: the built-in driver cannot reserve CPU %u's counters (%pe): look for firmware, a profiler or a guest that has them\n",
-				    cpu, placeholder);
-		return ERR_PTR(-EBUSY);
-	}
+	if (IS_ERR(placeholder))
+		return ERR_PTR(report_driver_error(cpu, PTR_ERR(placeholder)));
 	if (!has_rival(placeholder)) {
 		perf_event_enable(placeholder);
 		if (READ_ONCE(placeholder->state) == PERF_EVENT_STATE_ACTIVE)

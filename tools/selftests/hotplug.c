@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0
+/* CPUs that go and come, and suspend to RAM, which also wipes the boot CPU's registers. */
+#include "lib/admin.h"
+#include "lib/books.h"
+#include "lib/selftest.h"
+#include "lib/watch.h"
+
+#define PERIOD		100
+#define LOADS		10000
+#define CYCLES_EACH	3
+
+static int last_cpu;
+
+static void prepare(void)
+{
+	need_lab("it takes CPUs offline");
+	last_cpu = cpu_count() - 1;
+	if (!last_cpu)
+		ktap_skip("needs two CPUs");
+	pin(0);
+	watch_buffer();
+}
+
+static struct ring record(pid_t pid, int cpu)
+{
+	struct pmu pmu = module_pmu(cpu);
+	struct perf_event_attr attr = precise_attr(&pmu, "loads,ldlat=3", PERIOD, PERF_SAMPLE_ADDR |
+						   PERF_SAMPLE_BRANCH_STACK);
+
+	attr.branch_sample_type = PERF_SAMPLE_BRANCH_ANY;
+	attr.disabled = 0;
+	return ring_open(&attr, pid, pid ? cpu : -1, SZ_1M);
+}
+
+/* Sampling needs the select, the buffer, the threshold and the branch records to be set. */
+static void check_samples(struct ring *ring, int cpu, u64 expected)
+{
+	struct sample sample;
+	u64 samples = 0;
+
+	pin(cpu);
+	watch_loads(LOADS);
+	CHECK_EQ(event_read(ring->fd).lost, 0);
+	for (; watch_next(ring, &sample); samples++)
+		CHECK_GE(sample.nr_branches, 1);
+	CHECK_EQ(samples, expected);
+	pin(0);
+}
+
+static void cycle(int cpu)
+{
+	CHECK_EQ(try_set_online(cpu, false), 0);
+	CHECK_EQ(try_set_online(cpu, true), 0);
+}
+
+static void check_all_is_well(const struct books *books)
+{
+	check_idle();
+	CHECK_EQ(books_close(books).repairs, 0);
+	CHECK(watchdog_runs(), "the watchdog is dead");
+	for (int cpu = 0; cpu <= last_cpu; cpu++)
+		check_records_on(cpu);
+}
+
+static void loaded_with_a_cpu_offline(long while_recording)
+{
+	struct books books;
+	struct ring ring;
+
+	prepare();
+	CHECK_EQ(try_unload(), 0);
+	CHECK_EQ(try_set_online(last_cpu, false), 0);
+	CHECK_EQ(try_load(), 0);
+	ring = record(0, 0);
+	if (!while_recording)
+		ring_close(&ring);
+	CHECK_EQ(try_set_online(last_cpu, true), 0);
+	/* Only now, because finding out which registers a new CPU has can fault. */
+	books = books_open();
+	check_records_on(last_cpu);
+	if (while_recording)
+		ring_close(&ring);
+	check_all_is_well(&books);
+}
+
+static void unloaded_with_a_cpu_offline(void)
+{
+	struct ring ring;
+
+	prepare();
+	ring = record(-1, last_cpu);
+	CHECK_EQ(try_set_online(last_cpu, false), 0);
+	ring_close(&ring);
+	check_idle();
+	CHECK_EQ(try_unload(), 0);
+	CHECK_EQ(try_set_online(last_cpu, true), 0);
+	CHECK(watchdog_runs(), "the watchdog is dead");
+	CHECK_EQ(try_load(), 0);
+}
+
+static void a_task_event_follows_its_task(void)
+{
+	struct books books = books_open();
+	struct ring ring;
+
+	prepare();
+	ring = record(0, last_cpu);
+	for (int i = 0; i < CYCLES_EACH; i++) {
+		cycle(last_cpu);
+		check_samples(&ring, last_cpu, LOADS / PERIOD);
+	}
+	ring_close(&ring);
+	check_all_is_well(&books);
+}
+
+/* The core ends a CPU's own events for good, whichever driver they have. */
+static void a_cpu_event_delivers_all_and_ends(void)
+{
+	struct books books = books_open();
+	struct ring ring;
+
+	prepare();
+	ring = record(-1, last_cpu);
+	pin(last_cpu);
+	watch_loads(LOADS);
+	cycle(last_cpu);
+	check_samples(&ring, last_cpu, LOADS / PERIOD);
+	CHECK_EQ(event_read(ring.fd).value, LOADS);
+	check_records_on(last_cpu);
+	ring_close(&ring);
+	check_all_is_well(&books);
+}
+
+/* A watchdog that is turned on meanwhile has the CPU before we see it. */
+static void a_cpu_lost_to_the_watchdog_shows_as_not_running(void)
+{
+	struct books books = books_open();
+	struct event_count before, after;
+	int klog = klog_open();
+	struct ring ring;
+
+	prepare();
+	ring = record(0, last_cpu);
+	write_text("/proc/sys/kernel/nmi_watchdog", "1");
+	cycle(last_cpu);
+	CHECK_EQ(klog_count(klog, "our events will not run on CPU"), 1);
+	pin(last_cpu);
+	before = event_read(ring.fd);
+	watch_loads(LOADS);
+	after = event_read(ring.fd);
+	CHECK_EQ(after.value, 0);
+	CHECK_EQ(after.running, before.running);
+	ring_close(&ring);
+	check_all_is_well(&books);
+}
+
+/* Needs lab-run --suspend. */
+static void suspend_to_ram(void)
+{
+	struct books books = books_open();
+	u64 armed = model_count(MODEL_ARMED_AT_RESET);
+	struct ring task, boot_cpu;
+
+	prepare();
+	task = record(0, 0);
+	boot_cpu = record(-1, 0);
+	write_text("/sys/power/mem_sleep", "deep");
+	for (int i = 0; i < 2; i++) {
+		write_text("/sys/class/rtc/rtc0/wakealarm", "0");
+		write_text("/sys/class/rtc/rtc0/wakealarm", "+4");
+		watch_loads(LOADS);
+		write_text("/sys/power/state", "mem");
+		check_samples(&boot_cpu, 0, 2 * LOADS / PERIOD);
+		check_samples(&task, last_cpu, 3 * LOADS / PERIOD);
+	}
+	CHECK_EQ(model_count(MODEL_ARMED_AT_RESET), armed);
+	ring_close(&task);
+	ring_close(&boot_cpu);
+	check_all_is_well(&books);
+}
+
+static const struct ktap_case cases[] = {
+	KTAP_ROW("a_cpu_first_seen_while_idle", loaded_with_a_cpu_offline, false),
+	KTAP_ROW("a_cpu_first_seen_while_recording", loaded_with_a_cpu_offline, true),
+	KTAP_CASE(unloaded_with_a_cpu_offline),
+	KTAP_CASE(a_task_event_follows_its_task),
+	KTAP_CASE(a_cpu_event_delivers_all_and_ends),
+	KTAP_CASE(a_cpu_lost_to_the_watchdog_shows_as_not_running),
+	KTAP_CASE(suspend_to_ram),
+};
+
+int main(int argc, char **argv)
+{
+	return ktap_main(argc, argv, cases, ARRAY_SIZE(cases));
+}
