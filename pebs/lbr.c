@@ -182,5 +182,6 @@ void pebs_lbr_switch_task(struct pebs_cpu *cpu, struct task_struct *prev, struct
 void pebs_lbr_follow_guest(struct pebs_cpu *cpu)
 {
 	if (cpu->lbr_control && caps_of(cpu)->architectural)
-		pebs_set_control(cpu, PEBS_CONTROL_LBR_FILTER, cpu->in_guest ? 0 : cpu->lbr_control);
+		pebs_set_control(cpu, PEBS_CONTROL_LBR_FILTER,
+				 cpu->in_guest ? 0 : cpu->lbr_control);
 }

@@ -235,7 +235,7 @@ static void exec_leaves_no_frame_behind(void)
 	for (; ring_next(&ring, &sample); samples++) {
 		CHECK_EQ(sample.ip, work_load_ip);
 		CHECK_GE(sample.nr_branches, 1);
-		CHECK(!has_call_from(&sample, descend_calls[0]), "the old program's calls are there");
+		CHECK(!has_call_from(&sample, descend_calls[0]), "an old call is there");
 	}
 	CHECK_EQ(samples, ROUNDS / 3);
 }
@@ -283,7 +283,8 @@ static void no_task_sees_another(long how)
 		for (int side = 0; side < 2; side++) {
 			if (!has_call_from(&sample, descend_calls[side]))
 				continue;
-			CHECK(sample.tid == (u32)owners[side], "task %d has a call of task %d, at %#llx",
+			CHECK(sample.tid == (u32)owners[side],
+			      "task %d has a call of task %d, at %#llx",
 			      sample.tid, owners[side], sample.ip);
 			own[side]++;
 		}

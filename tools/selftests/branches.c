@@ -91,7 +91,7 @@ static void sample_maze(const struct pmu *pmu, const struct perf_event_attr *att
 	event_enable(ring.fd);
 	maze(buffer, PERIOD * SAMPLES + PERIOD / 2);
 	event_disable(ring.fd);
-	for (; attr->precise_ip ? watch_next(&ring, &sample) : ring_next(&ring, &sample); samples++) {
+	for (; (attr->precise_ip ? watch_next : ring_next)(&ring, &sample); samples++) {
 		undisturbed += follows_the_maze(&sample, types);
 		full += sample.nr_branches == depth;
 	}
@@ -152,15 +152,17 @@ static bool has_branch(const struct sample *sample, int type, u64 from, u64 to)
 static void far_branches(long type)
 {
 	bool entry = type == PERF_BR_SYSCALL;
+	int opposite = entry ? PERF_BR_SYSRET : PERF_BR_SYSCALL;
 	struct pmu pmu = pin_to_pmu();
 	struct perf_event_attr attr = branch_attr(&pmu, entry ? INSTRUCTIONS : ALL_LOADS,
-						  PERF_SAMPLE_BRANCH_KERNEL | PERF_SAMPLE_BRANCH_USER);
+						  entry ? PERF_SAMPLE_BRANCH_ANY_CALL :
+							  PERF_SAMPLE_BRANCH_ANY_RETURN);
 	u64 after = (u64)nested_after_call, found = 0;
 	void *buffer = watch_buffer();
 	struct sample sample;
 	struct ring ring;
 
-	attr.branch_sample_type |= entry ? PERF_SAMPLE_BRANCH_ANY_CALL : PERF_SAMPLE_BRANCH_ANY_RETURN;
+	attr.branch_sample_type |= PERF_SAMPLE_BRANCH_KERNEL | PERF_SAMPLE_BRANCH_USER;
 	attr.exclude_kernel = 0;
 	attr.sample_period = entry ? 10007 : PERIOD;
 	ring = ring_open(&attr, 0, -1, SZ_1M);
@@ -169,7 +171,7 @@ static void far_branches(long type)
 	event_disable(ring.fd);
 	while (ring_next(&ring, &sample)) {
 		found += has_branch(&sample, type, after - 2, after);
-		CHECK(!has_branch(&sample, entry ? PERF_BR_SYSRET : PERF_BR_SYSCALL, after - 2, after),
+		CHECK(!has_branch(&sample, opposite, after - 2, after),
 		      "a far branch of the other direction passed the filter");
 	}
 	CHECK_GE(found, 10);
@@ -178,8 +180,8 @@ static void far_branches(long type)
 static void kernel_only(void)
 {
 	struct pmu pmu = pin_to_pmu();
-	struct perf_event_attr attr = branch_attr(&pmu, ALL_LOADS,
-						  PERF_SAMPLE_BRANCH_KERNEL | PERF_SAMPLE_BRANCH_ANY);
+	struct perf_event_attr attr = branch_attr(&pmu, ALL_LOADS, PERF_SAMPLE_BRANCH_KERNEL |
+						  PERF_SAMPLE_BRANCH_ANY);
 	struct ring ring = ring_open(&attr, 0, -1, SZ_1M);
 	void *buffer = watch_buffer();
 	struct sample sample;

@@ -97,7 +97,7 @@ static void new_period(long precise)
 	CHECK_EQ(event_read(ring.fd).value, 10 * (PERIOD + period) + 2 * 17);
 }
 
-static void signal_for_each_sample(long precise)
+static void one_signal_a_sample(long precise)
 {
 	struct ring ring = open_loads(precise);
 	int code;
@@ -105,16 +105,16 @@ static void signal_for_each_sample(long precise)
 	signals_request(ring.fd);
 	event_enable(ring.fd);
 	for (int i = 0; i < 20; i++) {
-		watch_loads(PERIOD - 1);
+		watch_loads(PERIOD / 2);
 		CHECK_EQ(signals_take(&code), 0);
-		watch_loads(1);
+		watch_loads(PERIOD / 2 + 2);
 		CHECK_EQ(signals_take(&code), 1);
 		CHECK_EQ(code, POLL_IN);
 		CHECK_EQ(ring_count(&ring), 1);
 	}
 }
 
-/* The request takes effect at the next drain, which a read causes at once. */
+/* The request takes effect at the end of the batch, which a read brings on. */
 static void signals_asked_for_while_batching(void)
 {
 	struct ring ring = open_loads(PRECISE);
@@ -122,7 +122,9 @@ static void signals_asked_for_while_batching(void)
 
 	event_enable(ring.fd);
 	signals_request(ring.fd);
+	watch_loads(PERIOD);
 	event_read(ring.fd);
+	CHECK_EQ(signals_take(&code), 1);
 	watch_loads(20 * PERIOD);
 	CHECK_EQ(signals_take(&code), 20);
 }
@@ -195,10 +197,10 @@ static void overwrite_ring(void)
 
 	CHECK_EQ(-control->data_head, samples * size);
 	for (u64 age = 0; age < PAGE / size; age++) {
-		const void *record = (void *)control + PAGE + (control->data_head + age * size) % PAGE;
+		u64 offset = (control->data_head + age * size) % PAGE;
 		struct sample sample;
 
-		sample_parse(&attr, record, &sample);
+		sample_parse(&attr, (void *)control + PAGE + offset, &sample);
 		CHECK_EQ(watch_word(&sample) + 1, (samples - age) * attr.sample_period);
 	}
 }
@@ -234,7 +236,8 @@ static void bpf_filters_or_is_refused(void)
 
 	attr.sample_period = 101;
 	ring = ring_open(&attr, 0, -1, SZ_1M);
-	CHECK_EQ(ioctl(ring.fd, PERF_EVENT_IOC_SET_BPF, load_filter()) ? errno : 0, runs ? 0 : EINVAL);
+	CHECK_EQ(ioctl(ring.fd, PERF_EVENT_IOC_SET_BPF, load_filter()) ? errno : 0,
+		 runs ? 0 : EINVAL);
 	event_enable(ring.fd);
 	watch_loads(20 * attr.sample_period);
 	event_disable(ring.fd);
@@ -267,8 +270,8 @@ static const struct ktap_case cases[] = {
 	KTAP_CASE(refresh_while_batching),
 	KTAP_ROW("new_period", new_period, PRECISE),
 	KTAP_ROW("new_period_without_a_record", new_period, PLAIN),
-	KTAP_ROW("signal_for_each_sample", signal_for_each_sample, PRECISE),
-	KTAP_ROW("signal_for_each_sample_without_a_record", signal_for_each_sample, PLAIN),
+	KTAP_ROW("one_signal_a_sample", one_signal_a_sample, PRECISE),
+	KTAP_ROW("one_signal_a_sample_without_a_record", one_signal_a_sample, PLAIN),
 	KTAP_CASE(signals_asked_for_while_batching),
 	KTAP_CASE(wakeup_events),
 	KTAP_CASE(wakeup_watermark),

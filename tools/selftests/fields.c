@@ -28,9 +28,10 @@ static struct perf_event_attr field_attr(const char *terms, u64 fields)
 
 static void check_marks(const struct sample_regs *regs, u64 mask)
 {
-	u64 unmarked = BIT_ULL(PERF_REG_X86_CX) | BIT_ULL(PERF_REG_X86_DI) | BIT_ULL(PERF_REG_X86_SP) |
-		       BIT_ULL(PERF_REG_X86_IP) | BIT_ULL(PERF_REG_X86_FLAGS) |
-		       BIT_ULL(PERF_REG_X86_CS) | BIT_ULL(PERF_REG_X86_SS);
+	u64 unmarked = BIT_ULL(PERF_REG_X86_CX) | BIT_ULL(PERF_REG_X86_DI) |
+		       BIT_ULL(PERF_REG_X86_SP) | BIT_ULL(PERF_REG_X86_IP) |
+		       BIT_ULL(PERF_REG_X86_FLAGS) | BIT_ULL(PERF_REG_X86_CS) |
+		       BIT_ULL(PERF_REG_X86_SS);
 	u16 cs, ss;
 
 	__asm__("mov %%cs, %0; mov %%ss, %1" : "=r"(cs), "=r"(ss));
@@ -54,7 +55,8 @@ static void registers(long fields)
 	int samples = 0;
 
 	attr.sample_regs_user = fields & PERF_SAMPLE_REGS_USER ? GENERAL_REGISTERS : 0;
-	attr.sample_regs_intr = fields & PERF_SAMPLE_REGS_INTR ? GENERAL_REGISTERS | XMM_REGISTERS : 0;
+	if (fields & PERF_SAMPLE_REGS_INTR)
+		attr.sample_regs_intr = GENERAL_REGISTERS | XMM_REGISTERS;
 	attr.sample_stack_user = fields & PERF_SAMPLE_STACK_USER ? 64 : 0;
 	ring = ring_open(&attr, 0, -1, SZ_1M);
 	model_set(MODEL_SKID, 31);
@@ -77,16 +79,16 @@ static void registers(long fields)
 static u64 physical_address(const void *address)
 {
 	int pagemap = CHECK_CALL(open("/proc/self/pagemap", O_RDONLY));
-	u64 entry;
+	u64 page = (u64)address / SMALL_PAGE, entry;
 
-	CHECK_CALL(pread(pagemap, &entry, sizeof(entry), (u64)address / SMALL_PAGE * sizeof(entry)));
+	CHECK_CALL(pread(pagemap, &entry, sizeof(entry), page * sizeof(entry)));
 	close(pagemap);
 	return (entry & PAGEMAP_FRAME) * SMALL_PAGE + (u64)address % SMALL_PAGE;
 }
 
 static void *map_page(size_t size)
 {
-	void *area = mmap(NULL, 2 * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	void *area = mmap(NULL, 2 * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
 	void *page = (void *)(((u64)area + size - 1) & -size);
 
 	CHECK(area != MAP_FAILED, "cannot map: %m");
@@ -190,10 +192,11 @@ static bool has_retire_latency(void)
 {
 	const char *name = this_core()->name;
 
-	return strcmp(name, "Sunny Cove") && strcmp(name, "Golden Cove") && strcmp(name, "Gracemont");
+	return strcmp(name, "Sunny Cove") && strcmp(name, "Golden Cove") &&
+	       strcmp(name, "Gracemont");
 }
 
-#define EVERY_FIELD	((PERF_SAMPLE_WEIGHT_STRUCT << 1) - 1 - PERF_SAMPLE_WEIGHT - PERF_SAMPLE_AUX)
+#define EVERY_FIELD	(2 * PERF_SAMPLE_WEIGHT_STRUCT - 1 - PERF_SAMPLE_WEIGHT - PERF_SAMPLE_AUX)
 
 static struct perf_event_attr full_attr(const char *terms)
 {
@@ -212,7 +215,8 @@ static void check_nothing_stale(const struct sample *sample)
 	const u16 *parts = (const void *)sample->header;
 
 	for (size_t i = 0; i + 1 < sample->header->size / sizeof(*parts); i++)
-		CHECK((parts[i] | parts[i + 1] << 16) != (int)MODEL_POISON, "poison at byte %zu", 2 * i);
+		CHECK((parts[i] | parts[i + 1] << 16) != (int)MODEL_POISON,
+		      "poison at byte %zu", 2 * i);
 	CHECK_EQ(sample->raw_size, sizeof(u32));
 	CHECK_EQ(*(const u32 *)sample->raw, 0);
 	CHECK_EQ(sample->transaction, 0);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Call chains and stack dumps, of code whose frames are known. */
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 
 #include "lib/selftest.h"
@@ -35,7 +36,7 @@ static int find_ip(const struct sample *sample, u64 ip)
 	return -1;
 }
 
-/* How many frames of nested_loads() the user chain has below its top. They must be the true ones. */
+/* How many frames of nested_loads() the user chain has below its top. They must be true. */
 static int true_callers(const struct sample *sample, u64 outermost)
 {
 	const u64 callers[] = { (u64)nested_in_middle, (u64)nested_in_outer, outermost };
@@ -65,7 +66,7 @@ static int sample_nested_loads(struct ring *ring, void *buffer)
 		CHECK_EQ(sample.ip, nested_load_ip);
 		CHECK(sample.misc & PERF_RECORD_MISC_EXACT_IP, "the IP is not marked exact");
 		CHECK_EQ(sample.ips[0], PERF_CONTEXT_USER);
-		fewest = callers < fewest ? callers : fewest;
+		fewest = MIN(fewest, callers);
 	}
 	CHECK_GE(samples, model_present() ? SAMPLES : 1);
 	return fewest;
@@ -79,7 +80,7 @@ static void user_chain(void)
 	CHECK_RANGE(sample_nested_loads(&ring, watch_buffer()), model_present() ? 3 : 1, 3);
 }
 
-/* The interrupt comes at each instruction in turn, also after two of the functions have returned. */
+/* The interrupt comes at each instruction in turn, also after two functions have returned. */
 static void user_chain_with_skid(void)
 {
 	struct perf_event_attr attr = stack_attr(ALL_LOADS, PERF_SAMPLE_CALLCHAIN);
@@ -166,7 +167,7 @@ static void check_dumps(u32 size, size_t mapped)
 			CHECK_EQ(sample.header->size, LARGEST_DUMP);
 		else
 			CHECK_EQ(sample.stack_size, size);
-		CHECK_EQ(sample.stack_used, mapped < sample.stack_size ? mapped : sample.stack_size);
+		CHECK_EQ(sample.stack_used, MIN(mapped, sample.stack_size));
 		CHECK(!memcmp(sample.stack, stack, sample.stack_used), "the dump is not the stack");
 	}
 	CHECK_COUNT(samples, SAMPLES);
@@ -180,6 +181,55 @@ static void dump_of_size(long size)
 static void stack_that_ends_after(long bytes)
 {
 	check_dumps(8192, bytes);
+}
+
+#define TEXT_32		0x8048000
+#define OPCODE_RET	0xc3
+
+/* The program has direct calls of 5 bytes, and indirect ones of 2 to 4. */
+static bool follows_a_call(const u8 *text, size_t size, u64 address)
+{
+	u64 at = address - TEXT_32;
+
+	return at >= 5 && at < size && (text[at - 5] == 0xe8 || memchr(text + at - 4, 0xff, 3));
+}
+
+/* Where the registers are at a return, the dump starts with its target. */
+static void program_of_32_bits(long skid)
+{
+	struct perf_event_attr attr = stack_attr(ALL_LOADS, PERF_SAMPLE_CALLCHAIN | DUMP_FIELDS);
+	FILE *file = popen("cat \"$(command -v tiny_calls32)\"", "r");
+	static u8 text[0x2000];
+	size_t size = fread(text, 1, sizeof(text), file);
+	int returns = 0, callers = 0;
+	struct sample sample;
+	struct ring ring;
+
+	pclose(file);
+	CHECK_EQ(size, sizeof(text));
+	model_set(MODEL_SKID, skid);
+	attr.inherit = 1;
+	attr.sample_period = 1009;
+	attr.sample_stack_user = 8;
+	ring = ring_open(&attr, 0, test_cpu(), 4 * SZ_1M);
+	event_enable(ring.fd);
+	CHECK_EQ(system("exec tiny_calls32 20000"), 0);
+	event_disable(ring.fd);
+	while (ring_next(&ring, &sample)) {
+		u64 at = sample.user_regs.value[PERF_REG_X86_IP] - TEXT_32;
+
+		if (at >= size)
+			continue;
+		CHECK_EQ(sample.user_regs.abi, PERF_SAMPLE_REGS_ABI_32);
+		callers += sample.nr_ips > 2 && follows_a_call(text, size, sample.ips[2]);
+		if (text[at] != OPCODE_RET)
+			continue;
+		CHECK(follows_a_call(text, size, *(const u32 *)sample.stack),
+		      "%#x is no return address", *(const u32 *)sample.stack);
+		returns++;
+	}
+	CHECK_GE(returns, 20);
+	CHECK_GE(callers, 20);
 }
 
 struct span {
@@ -271,7 +321,7 @@ static void kernel_sample_with_its_interrupt_in_user_mode(void)
 		CHECK_EQ(sample.misc & PERF_RECORD_MISC_CPUMODE_MASK, PERF_RECORD_MISC_KERNEL);
 		CHECK_GE(user, 1);
 		for (int i = 0; i < user; i++)
-			CHECK((s64)sample.ips[i] < 0, "%#llx is in the kernel's part", sample.ips[i]);
+			CHECK((s64)sample.ips[i] < 0, "%#llx is a kernel frame", sample.ips[i]);
 		frameless += user == 1;
 	}
 	CHECK_GE(frameless, 5);
@@ -324,6 +374,8 @@ static const struct ktap_case cases[] = {
 	KTAP_ROW("dump_of_the_largest_size", dump_of_size, LARGEST_DUMP),
 	KTAP_ROW("stack_that_ends_early", stack_that_ends_after, 200),
 	KTAP_ROW("stack_that_is_not_mapped", stack_that_ends_after, 0),
+	KTAP_ROW("program_of_32_bits", program_of_32_bits, 0),
+	KTAP_ROW("program_of_32_bits_with_skid", program_of_32_bits, 2),
 	KTAP_ROW("sample_in_the_kernel", sample_in_the_kernel, 0),
 	KTAP_ROW("sample_in_the_kernel_with_skid", sample_in_the_kernel, 10),
 	KTAP_CASE(kernel_sample_with_its_interrupt_in_user_mode),

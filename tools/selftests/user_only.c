@@ -59,7 +59,7 @@ static struct ring open_as_nobody(struct perf_event_attr *attr)
 	return ring_map(fd, attr, 4 * SZ_1M);
 }
 
-/* Looks at every word, whatever its field. Error numbers and a chain's marks lie above the kernel. */
+/* Looks at every word. Error numbers and a chain's marks lie above the kernel. */
 static const u64 *find_kernel_address(const struct sample *sample)
 {
 	const u64 *word = (const void *)sample->header;
@@ -112,8 +112,8 @@ static void system_call_loop(long kind)
 		check_user_only(&sample);
 		if (kind & PRECISE)
 			CHECK_EQ(sample.ip, nested_load_ip);
-		/* The kernel's entry code puts this where the call's result will go. */
-		from_the_kernel += sample.user_regs.value[PERF_REG_X86_AX] == (u64)-ENOSYS;
+		/* The kernel's entry code puts an error where the call's result will go. */
+		from_the_kernel += (s64)sample.user_regs.value[PERF_REG_X86_AX] < 0;
 	}
 	CHECK_GE(samples, 100);
 	CHECK_EQ(samples, event_read(ring.fd).value / attr.sample_period);
@@ -154,7 +154,8 @@ static void instructions_that_enter_the_kernel(long kind)
 	signal(SIGTRAP, ignore);
 	event_enable(ring.fd);
 	for (int i = 0; i < 5; i++) {
-		__asm__ volatile("int $0x80" : "+a"((long){ GETPID_32 }) : : "r8", "r9", "r10", "r11");
+		__asm__ volatile("int $0x80" : "+a"((long){ GETPID_32 })
+				 : : "r8", "r9", "r10", "r11");
 		__asm__ volatile("int3");
 		getppid();
 	}

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* See shapes.h. */
-#include "asm.h"
+#include "function.inc"
 
 /* From <asm/perf_regs.h> and <linux/perf_event.h>, where they are enumerators. */
 #define BP		6
