@@ -18,12 +18,6 @@
 /* Linux never loads an interrupting counter closer to its overflow. */
 #define MIN_INTERRUPT_DISTANCE	2
 
-/*
- * So many with no timer in between mean that a counter overflows in the tail of
- * its own NMI, time that we cannot measure. That is throttled whatever the limits.
- */
-#define MAX_INTERRUPTS_UNTICKED	10000
-
 struct pebs_limits pebs_limits __read_mostly;
 
 /* Hours of any event. A counting event starts twice as far from zero. */
@@ -284,8 +278,6 @@ void pebs_count_review(struct pebs_cpu *cpu, struct pebs_event *pe, u64 now,
 	if (expense) {
 		expense->sharers = hweight64(cpu->recording | cpu->interrupting);
 		pebs_debt_charge(&pe->debt, &pebs_limits, expense);
-		if (expense->interrupted && cpu->interrupts_unticked > MAX_INTERRUPTS_UNTICKED)
-			pe->debt.interrupts += 2 * PEBS_INTERRUPT_ALLOWANCE;
 	}
 	if (pe->throttled != pebs_debt_is_excessive(&pe->debt) ||
 	    (pe->hertz && window_is_overdue(pe)))

@@ -21,7 +21,8 @@ static noinline bool parse(struct pebs_cpu *cpu, const void *at, size_t length)
 	enum pebs_parsed parsed = pebs_parse(cpu->pmu->caps.format, buffer->groups, at, length,
 					     &buffer->layout);
 
-	if (parsed == PEBS_PARSED_DAMAGE) {
+	/* The piece that ends a full buffer was never a record, and counts as dropped for that. */
+	if (parsed == PEBS_PARSED_DAMAGE && !(buffer->full && buffer->layout.size == length)) {
 		size_t records = buffer->layout.size / buffer->record_size ?: 1;
 
 		cpu->stats[PEBS_RECORDS] += records;
@@ -101,8 +102,7 @@ static u64 settle(struct pebs_cpu *cpu, u64 ns, u64 records, bool interrupted)
 			.ns = ns,
 			.samples = pe->records,
 			.user_samples = pe->records - pe->kernel_records,
-			/* A batched event does not pay for an unbatched one's interrupts. */
-			.interrupted = interrupted && pe->batched == cpu->batching,
+			.interrupted = interrupted,
 			.batched = cpu->batching,
 		};
 		u64 missing = pebs_count_settle(cpu, pe);

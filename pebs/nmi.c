@@ -24,6 +24,21 @@
 #include "nmi.h"
 #include "output.h"
 
+/*
+ * So many with no timer in between mean that a counter overflows in the tail of
+ * its own NMI, time that we cannot measure. That is throttled whatever the limits.
+ */
+#define MAX_INTERRUPTS_UNTICKED	10000
+
+static noinline void throttle_all(struct pebs_cpu *cpu)
+{
+	u64 counters = cpu->recording | cpu->interrupting;
+
+	cpu->stale |= counters;
+	while (counters)
+		pebs_pop_event(cpu, &counters)->debt.interrupts += 2 * PEBS_INTERRUPT_ALLOWANCE;
+}
+
 static void serve_overflow(struct pebs_cpu *cpu, struct pebs_event *pe, struct pt_regs *regs)
 {
 	struct pebs_expense expense = {
@@ -51,12 +66,13 @@ static void serve(struct pebs_cpu *cpu, u64 status, struct pt_regs *regs)
 	pebs_enter(cpu);
 	cpu->halted = true;
 	cpu->status = status;
-	cpu->interrupts_unticked++;
 	if ((status & PEBS_STATUS_THRESHOLD) && (cpu->enabled & cpu->recording))
 		pebs_drain(cpu, regs);
 	while (overflowed)
 		serve_overflow(cpu, pebs_pop_event(cpu, &overflowed), regs);
 	cpu->status = 0;
+	if (unlikely(++cpu->interrupts_unticked > MAX_INTERRUPTS_UNTICKED))
+		throttle_all(cpu);
 
 	if (cpu->stale || (cpu->loaded & ~cpu->started))
 		pebs_commit(cpu);
