@@ -205,7 +205,7 @@ static void response_bits_outside_the_mask_are_refused(void)
 {
 	prepare();
 	for (int bit = 0; bit < 64; bit++) {
-		struct perf_event_attr attr = raw_attr(core->response[1], BIT_ULL(bit));
+		struct perf_event_attr attr = raw_attr(core->response[0], BIT_ULL(bit));
 
 		CHECK(run_group(&attr, 1) == (int)(core->response_bits >> bit & 1),
 		      "bit %d is judged wrongly", bit);

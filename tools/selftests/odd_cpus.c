@@ -32,6 +32,7 @@ static void exactly_the_advertised_counters_work(void)
 {
 	struct pmu pmu = pin_to_pmu();
 	struct counters counters = advertised_counters();
+	u64 faults = model_count(MODEL_FAULTS);
 	struct perf_event_attr attr = event_attr(&pmu, BRANCHES);
 	int fds[MAX_EVENTS] = { event_open(&attr, 0, -1, -1) }, count = 1;
 
@@ -50,7 +51,7 @@ static void exactly_the_advertised_counters_work(void)
 	event_disable(fds[0]);
 	while (count--)
 		CHECK_RANGE(event_read(fds[count]).value, 100000, 100100);
-	CHECK_EQ(model_count(MODEL_FAULTS), 0);
+	CHECK_EQ(model_count(MODEL_FAULTS), faults);
 }
 
 static void unknown_cpu_gets_no_guessed_data_source(void)

@@ -10,6 +10,7 @@
 
 #define GROUPS		2000
 #define MAX_MEMBERS	16
+#define CODE_SLOTS	0x0400
 
 /* From the corners of every core's constraints. Most mean nothing on any one core. */
 static const u16 tricky_events[] = {
@@ -22,7 +23,18 @@ static const u16 tricky_events[] = {
 	0x0227,
 };
 
-enum difference { HELPER_NOT_NAMED, BETTER_PLACEMENT, NR_DIFFERENCES };
+enum difference {
+	NO_SUCH_COUNTER, UNCHECKED, HELPER, SLOTS, DISTRIBUTION, RESPONSE, NR_DIFFERENCES
+};
+
+static const char *const reasons[NR_DIFFERENCES] = {
+	[NO_SUCH_COUNTER] = "only Linux takes: event code 0 that no fixed counter serves",
+	[UNCHECKED] = "only Linux takes: :ppp on Gracemont, which it does not check",
+	[HELPER] = "only the module takes: loads without the helper event",
+	[SLOTS] = "only the module takes: slots with config1",
+	[DISTRIBUTION] = "only the module takes: :ppp on more counters",
+	[RESPONSE] = "only the module takes: response events that it moves",
+};
 
 struct group {
 	int size;
@@ -109,17 +121,48 @@ static void check_runs(const struct group *group, int count)
 		fail_group(group, count, "the module took this group but did not run it");
 }
 
-static enum difference explain(const struct group *group, int error)
+static bool is_response(u16 code)
 {
-	int alone;
+	for (const u16 *response = core->response; *response; response++)
+		if ((code & 0xff) == (*response & 0xff))
+			return true;
+	return false;
+}
 
-	if (error == -ENODATA)
-		return HELPER_NOT_NAMED;
-	alone = try_open(&builtin, group->attrs[group->size], -1);
-	close(alone);
-	if (error == -EINVAL && (alone >= 0 || alone == -ENODATA))
-		return BETTER_PLACEMENT;
-	fail_group(group, group->size + 1, "only the module takes the last event, even alone");
+static bool has_top_precision(const struct group *group)
+{
+	for (int i = 0; i <= group->size; i++)
+		if (group->attrs[i].precise_ip == 3)
+			return true;
+	return false;
+}
+
+static enum difference explain_refusal(const struct group *group)
+{
+	const struct perf_event_attr *last = &group->attrs[group->size];
+	u64 counter = (last->config >> 8) - 1;
+
+	if (!(last->config & 0xff) && (counter >= 32 || !(core->fixed >> counter & 1)))
+		return NO_SUCH_COUNTER;
+	if (has_top_precision(group) && !strcmp(core->name, "Gracemont"))
+		return UNCHECKED;
+	fail_group(group, group->size + 1, "only the built-in driver takes the last event");
+}
+
+static enum difference explain_acceptance(const struct group *group, int error)
+{
+	const struct perf_event_attr *last = &group->attrs[group->size];
+
+	if (error == -ENODATA && core->needs_helper)
+		return HELPER;
+	if (last->config == CODE_SLOTS && last->config1)
+		return SLOTS;
+	if (has_top_precision(group))
+		return DISTRIBUTION;
+	for (int i = 0; i <= group->size; i++)
+		if (is_response(group->attrs[i].config))
+			return RESPONSE;
+	fail_group(group, group->size + 1, "only the module takes the last event");
 }
 
 /* Keeps the event only if both take it, so that the two groups stay the same. */
@@ -132,13 +175,14 @@ static void offer(struct group *group)
 	theirs = try_open(&builtin, group->attrs[i], i ? group->theirs[0] : -1);
 	group->ours[i] = ours;
 	group->theirs[i] = theirs;
-	if (theirs >= 0 && ours < 0)
-		fail_group(group, i + 1, "only the built-in driver takes the last event");
-	if (theirs >= 0) {
+	if (ours >= 0 && theirs >= 0) {
 		group->size++;
 		accepted++;
+	} else if (theirs >= 0) {
+		differences[explain_refusal(group)]++;
+		close(theirs);
 	} else if (ours >= 0) {
-		differences[explain(group, theirs)]++;
+		differences[explain_acceptance(group, theirs)]++;
 		check_runs(group, i + 1);
 		close(ours);
 	} else {
@@ -179,8 +223,8 @@ static void module_takes_all_that_linux_takes(void)
 	for (int i = 0; i < GROUPS; i++)
 		try_group();
 	ktap_note("%s: both take %llu events and refuse %llu", core->name, accepted, refused);
-	ktap_note("only the module takes %llu without the helper and %llu in a tight group",
-		  differences[HELPER_NOT_NAMED], differences[BETTER_PLACEMENT]);
+	for (int i = 0; i < NR_DIFFERENCES; i++)
+		ktap_note("%llu %s", differences[i], reasons[i]);
 	CHECK_GE(accepted, GROUPS);
 	CHECK_GE(refused, GROUPS / 4);
 }

@@ -220,6 +220,25 @@ static void cycles_follow_the_clock(void)
 		    MODEL_TSC_KHZ * 101 / 100);
 }
 
+static void wider_than_32_bits(void)
+{
+	struct pmu pmu = prepare();
+	struct perf_event_attr attr = event_attr(&pmu, "event=0,umask=3");
+	struct event_count count;
+	int fd;
+
+	need_model("its clock rates are known");
+	attr.exclude_kernel = 0;
+	fd = event_open(&attr, 0, -1, -1);
+	event_enable(fd);
+	while (clock_ns(CLOCK_THREAD_CPUTIME_ID) < 2 * NSEC_PER_SEC)
+		work_spin(1000000);
+	count = event_read(fd);
+	CHECK_GE(count.value, BIT_ULL(32));
+	CHECK_RANGE(count.value * NSEC_PER_MSEC / count.running, MODEL_TSC_KHZ * 9 / 10,
+		    MODEL_TSC_KHZ * 11 / 10);
+}
+
 /* Linux 6.1 does not rotate the events of a software context, as the module's are. */
 static void excess_events_take_turns(long precise)
 {
@@ -272,6 +291,7 @@ static const struct ktap_case cases[] = {
 	KTAP_ROW("limit_on_plain_kernel_samples", tiny_period_in_the_kernel_does_not_hang, 0),
 	KTAP_ROW("limit_on_precise_kernel_samples", tiny_period_in_the_kernel_does_not_hang, 2),
 	KTAP_CASE(cycles_follow_the_clock),
+	KTAP_CASE(wider_than_32_bits),
 	KTAP_ROW("turns_of_counting_events", excess_events_take_turns, 0),
 	KTAP_ROW("turns_of_precise_events", excess_events_take_turns, 2),
 };

@@ -252,6 +252,7 @@ static void time_is_that_of_the_access(long clock)
 	struct ring ring, faults;
 	struct sample sample;
 
+	lift_rate_limit();
 	use_clock(&attr, clock);
 	use_clock(&fault_attr, clock);
 	ring = ring_open(&attr, 0, -1, RING_BYTES);

@@ -151,7 +151,7 @@ static void peer_with_plain_weight(long op)
 static void peer_with_other_event(long op)
 {
 	struct sweep sweep = {
-		op == LOAD ? ALL_LOADS : ALL_STORES, op, PERF_SAMPLE_WEIGHT_STRUCT, 4096,
+		op == LOAD ? ALL_LOADS : ALL_STORES, op, PERF_SAMPLE_WEIGHT_STRUCT, SWEEP_WORDS,
 	};
 
 	prepare_peer();

@@ -35,19 +35,19 @@ static const struct core snc = {
 }, grt = {
 	.name = "Gracemont", .vectors = "gracemont",
 	.counters = 6, .fixed = 0x7, .loads = 0x3, .stores = 0x3f, .all_loads = 0x3f,
-	.response = { 0x01b7, 0x02b7 }, .response_bits = 0x3f03fffffffff,
+	.response = { 0x01b7, 0x02b7 }, .response_bits = 0x8003f03fffffffff,
 }, cmt = {
 	.name = "Crestmont", .vectors = "crestmont",
 	.counters = 8, .fixed = 0x7, .loads = 0x3, .stores = 0xff, .all_loads = 0xff,
-	.response = { 0x01b7, 0x02b7 }, .response_bits = 0xff3ffffffffff,
+	.response = { 0x01b7, 0x02b7 }, .response_bits = 0x800ff3ffffffffff,
 }, skt = {
 	.name = "Skymont", .vectors = "crestmont",
 	.counters = 8, .fixed = 0x77, .loads = 0x3, .stores = 0xff, .all_loads = 0xff,
-	.response = { 0x01b7, 0x02b7 }, .response_bits = 0xff3ffffffffff,
+	.response = { 0x01b7, 0x02b7 }, .response_bits = 0x800ff3ffffffffff,
 }, dkt = {
 	.name = "Darkmont", .vectors = "crestmont",
 	.counters = 8, .fixed = 0x77, .loads = 0xff, .stores = 0xff, .all_loads = 0xff,
-	.response = { 0x01b7, 0x02b7 }, .response_bits = 0xff3ffffffffff,
+	.response = { 0x01b7, 0x02b7 }, .response_bits = 0x800ff3ffffffffff,
 }, arw = {
 	.name = "Arctic Wolf", .vectors = "arcticwolf",
 	.counters = 8, .fixed = 0x77, .loads = 0xff, .stores = 0xff, .all_loads = 0xff,

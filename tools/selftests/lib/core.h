@@ -23,7 +23,7 @@ struct core {
 	bool one_latency;		/* it has no instruction latency */
 	bool plain_stores;		/* its stores have no latency */
 	u16 response[5];		/* an event for each response register, then 0 */
-	u64 response_bits;		/* those valid in all of them */
+	u64 response_bits;		/* those valid in the first */
 	u16 front_end;			/* the event of the front-end register, or 0 */
 };
 
