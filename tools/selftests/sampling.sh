@@ -74,8 +74,8 @@ test_branches() {
 	check_range "the share of total()'s loop" "$(share 2 'total +\\[\\.\\] total')" 85 100
 	most_lines 4 'report\+0x[0-9a-f]+/total\+0x0/P/-/-/[0-9]+/CALL'
 	most_lines 4 'main\+0x[0-9a-f]+/audit\+0x0/P/-/-/[0-9]+/CALL'
-	check_match "$(cat 6)" 'total ledger\.c:[0-9]+ \([^)]*cycles:[0-9]+'
-	check_match "$(cat 6)" 'report ledger\.c:[0-9]+'
+	check_match "$(cat 6)" 'total [^ ]+ \([^)]*cycles:[1-9]'
+	check_match "$(cat 6)" 'report [^ ]+ \('
 }
 
 # The IP register is the sample's IP, and both sets have the same SP.

@@ -99,11 +99,14 @@ static void call_with_each_skid(int fd)
 static void system_call_loop(long kind)
 {
 	struct perf_event_attr attr = revealing_attr(ALL_LOADS, kind);
-	int samples = 0, from_the_kernel = 0, code;
+	int samples = 0, from_the_kernel = 0, due, code;
 	struct sample sample;
 	struct ring ring;
 
-	/* An interrupting counter is never loaded closer than 2 to its overflow. */
+	/*
+	 * An interrupting counter is never loaded closer than 2 to its overflow. So a task switch
+	 * can also put its samples off by one load, and the last beyond the end.
+	 */
 	attr.sample_period = kind & PRECISE ? 1 : 2;
 	ring = open_as_nobody(&attr);
 	signals_request(ring.fd);
@@ -116,7 +119,8 @@ static void system_call_loop(long kind)
 		from_the_kernel += (s64)sample.user_regs.value[PERF_REG_X86_AX] < 0;
 	}
 	CHECK_GE(samples, 100);
-	CHECK_EQ(samples, event_read(ring.fd).value / attr.sample_period);
+	due = event_read(ring.fd).value / attr.sample_period;
+	CHECK_RANGE(samples, due - !attr.precise_ip, due);
 	CHECK_EQ(signals_take(&code), samples);
 	if (!(kind & PRECISE))
 		CHECK_GE(from_the_kernel, 5);
