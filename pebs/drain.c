@@ -91,9 +91,13 @@ static void deliver(struct pebs_cpu *cpu, size_t bytes, struct pt_regs *regs)
 	}
 }
 
-/* Charges each event its part of a delivery of @records that took @ns. Returns records missing. */
+/*
+ * Charges each event its part of a delivery of @records that took @ns. The one
+ * with most records pays for the interrupt. Returns how many records are missing.
+ */
 static u64 settle(struct pebs_cpu *cpu, u64 ns, u64 records, bool interrupted)
 {
+	const struct pebs_event *payer = interrupted ? busiest_event(cpu) : NULL;
 	u64 counters = cpu->recording, all_missing = 0;
 
 	while (counters) {
@@ -102,7 +106,7 @@ static u64 settle(struct pebs_cpu *cpu, u64 ns, u64 records, bool interrupted)
 			.ns = ns,
 			.samples = pe->records,
 			.user_samples = pe->records - pe->kernel_records,
-			.interrupted = interrupted,
+			.interrupted = pe == payer,
 			.batched = cpu->batching,
 		};
 		u64 missing = pebs_count_settle(cpu, pe);
