@@ -8,6 +8,7 @@
 #define PERIOD		100
 #define LOADS		10000
 #define CYCLES_EACH	3
+#define MSR_BUFFER_BASE	0x3f4
 
 static int last_cpu;
 
@@ -154,6 +155,34 @@ static void a_cpu_lost_to_the_watchdog_shows_as_not_running(void)
 	check_all_is_well(&books);
 }
 
+/* A CPU's node is in the name of a link. */
+static int node_of(int cpu)
+{
+	for (int node = 0; node < CPU_SETSIZE; node++)
+		if (try_read_text("/sys/devices/system/cpu/cpu%d/node%d/cpulist", cpu, node))
+			return node;
+	FAIL("CPU %d has no node", cpu);
+}
+
+static void buffers_are_on_their_cpus_nodes(void)
+{
+	u64 nodes = 0, block;
+
+	prepare();
+	if (strcmp(read_text(PMU_DIRECTORY "pebs/caps/pebs_format"), "architectural"))
+		ktap_skip("needs architectural PEBS, whose buffers are the module's own");
+	block = strtoull(read_text("/sys/devices/system/memory/block_size_bytes"), NULL, 16);
+	record(0, 0);
+	for (int cpu = 0; cpu <= last_cpu; cpu++) {
+		check_records_on(cpu);
+		CHECK(try_read_text("/sys/devices/system/node/node%d/memory%llu/state", node_of(cpu),
+				    model_peek(MSR_BUFFER_BASE) / block),
+		      "CPU %d's buffer is on another node", cpu);
+		nodes |= BIT_ULL(node_of(cpu));
+	}
+	CHECK_EQ(__builtin_popcountll(nodes), setting("SELFTEST_NODES", 1));
+}
+
 /* Needs lab-run --suspend. */
 static void suspend_to_ram(void)
 {
@@ -186,6 +215,7 @@ static const struct ktap_case cases[] = {
 	KTAP_CASE(a_task_event_follows_its_task),
 	KTAP_CASE(a_cpu_event_delivers_all_and_ends),
 	KTAP_CASE(a_cpu_lost_to_the_watchdog_shows_as_not_running),
+	KTAP_CASE(buffers_are_on_their_cpus_nodes),
 	KTAP_CASE(suspend_to_ram),
 };
 

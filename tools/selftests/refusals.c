@@ -128,7 +128,7 @@ static void bad_period(void)
 	attr = precise_attr(&pmu, INSTRUCTIONS, PERIOD, 0);
 	attr.precise_ip = 3;
 	CHECK_EQ(ioctl(event_open(&attr, 0, -1, -1), PERF_EVENT_IOC_PERIOD, &period), -1);
-	check_logged("period of 128", "");
+	check_logged("period of 128", "raise it");
 }
 
 /* The bits of @config ("config" or "config1") that some file of format/ names. */

@@ -218,12 +218,18 @@ static void counters_used_before(long rdpmc)
 	write_text(setting, "1");
 
 	count = event_read(ring.fd);
-	/* With RDPMC always allowed the zeroing cannot be forestalled, only reported. */
-	if (rdpmc == 2 && count.lost)
-		CHECK_RANGE(count.value, LOADS - PERIOD, LOADS);
+	/* With RDPMC always allowed it cannot be forestalled, and can pass for an overflow. */
+	if (rdpmc == 2)
+		CHECK_RANGE(count.value, LOADS - PERIOD, LOADS + PERIOD);
 	else
 		check_ours_and_close(&ring);
 	CHECK_EQ(books_close(&books).repairs, count.lost);
+	if (rdpmc == 2) {
+		ring_count(&ring);
+		watch_loads(LOADS);
+		event_disable(ring.fd);
+		CHECK_RANGE(ring_count(&ring), LOADS / PERIOD, LOADS / PERIOD + 1);
+	}
 }
 
 static const struct ktap_case cases[] = {
@@ -248,7 +254,7 @@ static const struct ktap_case cases[] = {
 	KTAP_CASE(their_sampling_survives),
 	KTAP_ROW("zeroing_is_prevented", counters_used_before, 1),
 	KTAP_ROW("zeroing_is_prevented_without_rdpmc", counters_used_before, 0),
-	KTAP_ROW("zeroing_is_reported_with_free_rdpmc", counters_used_before, 2),
+	KTAP_ROW("zeroing_costs_a_period_with_free_rdpmc", counters_used_before, 2),
 };
 
 int main(int argc, char **argv)

@@ -5,7 +5,7 @@
 source "${0%/*}/lib/selftest.sh"
 
 count_cycles=(perf stat '-x,' -a -o counts -e)
-record=(perf record -B -N -c 10007 -e "$pmu/event=0xd0,umask=0x81/upp" -o ours.data --)
+record=(perf record -B -N --no-bpf-event -c 10007 -e "$pmu/event=0xd0,umask=0x81/upp" -o ours.data --)
 
 check_recorded() {
 	check_range samples "$(perf script -i ours.data -F ip | wc -l)" 90

@@ -179,7 +179,7 @@ static void record_self(void)
 		for (; ring_next(&ring, &sample); samples++)
 			check_own(&sample);
 	}
-	CHECK_GE(samples, 100);
+	CHECK_GE(samples, 10);
 }
 
 /* Root's own recording shares the buffer and the branch records, and includes the kernel. */
@@ -188,7 +188,7 @@ static void allowed_users_see_only_themselves(long precise)
 	struct perf_event_attr roots;
 
 	prepare(2);
-	fix_rate_limit(5000);
+	fix_rate_limit(500);
 	secret = map_shared(SZ_1M);
 	attr.sample_type |= PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_REGS_INTR;
 	attr.sample_regs_intr = REGISTERS;

@@ -7,7 +7,7 @@
 
 #include "pmu.h"
 
-#define PICK(array)	((array)[below(ARRAY_SIZE(array))])
+#define PICK(array)	(*({ __auto_type all = &(array); &(*all)[below(ARRAY_SIZE(*all))]; }))
 
 void dice_seed(u64 seed);
 u64 below(u64 limit);
