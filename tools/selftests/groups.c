@@ -264,8 +264,8 @@ static void loads_have_a_data_source(long way)
 	struct sample sample;
 	struct ring ring;
 
-	prepare();
 	lift_rate_limit();
+	prepare();
 	sweep_buffer();
 	attr = precise_attr(&pmu, "loads", 1009, PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC);
 	if (way != ALONE) {

@@ -198,6 +198,7 @@ static void kernel_accesses(void)
 	struct ring ring;
 
 	need_model("it hides the kernel's other loads");
+	lift_rate_limit();
 	CHECK_CALL(pipe(ends));
 	attr.exclude_kernel = 0;
 	attr.exclude_user = 1;
