@@ -197,26 +197,39 @@ static void record_names_two_events(void)
 	CHECK_EQ(ring_count(&other), 1);
 }
 
+/* The model sees a drain begin only with architectural PEBS. Otherwise @delay runs from now. */
+static void interrupt_next_drain(enum model_knob knob, u64 delay, bool architectural)
+{
+	model_set(MODEL_SKID, architectural ? 0 : delay);
+	watch_loads(3 * PERIOD);
+	if (architectural)
+		model_set(knob, delay);
+	else if (knob == MODEL_DRAIN_NMI)
+		model_foreign_nmi(delay);
+}
+
 /* Moves the interrupt through the whole of a drain, made by a read or by a task switch. */
 static void interrupt_in_a_drain(long knob)
 {
-	u64 loads = 0, nmis = model_count(MODEL_NMIS), taken = 0;
+	u64 loads = 0, nmis = model_count(MODEL_NMIS);
+	bool architectural;
 
-	start(BATCHED);
+	pmu = pin_to_pmu();
+	architectural = is_architectural();
+	start(architectural || knob == MODEL_DRAIN_NMI ? BATCHED : UNBATCHED);
 	for (int delay = 1; delay < 6000; delay += 1 + delay / 40) {
-		watch_loads(3 * PERIOD);
+		interrupt_next_drain(knob, delay, architectural);
 		loads += 3 * PERIOD;
-		model_set(knob, delay);
 		if (delay % 2)
 			collect();
 		else
 			usleep(100);
 		work_spin(delay);
-		taken += !model_get(knob);
 	}
-	CHECK_GE(taken, 100);
-	unclaimed += model_count(MODEL_NMIS) - nmis;
+	nmis = model_count(MODEL_NMIS) - nmis;
+	unclaimed += nmis;
 	finish_without_loss(loads);
+	CHECK_GE(knob == MODEL_DRAIN_NMI ? nmis : books.interrupts, 100);
 }
 
 static int running_counter(void)

@@ -25,7 +25,8 @@ static void prepare(void)
 static struct ring record(pid_t pid, int cpu)
 {
 	struct pmu pmu = module_pmu(cpu);
-	struct perf_event_attr attr = precise_attr(&pmu, "loads,ldlat=3", PERIOD, PERF_SAMPLE_ADDR |
+	struct perf_event_attr attr = precise_attr(&pmu, "loads,ldlat=3", PERIOD,
+						   PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC |
 						   PERF_SAMPLE_BRANCH_STACK);
 
 	attr.branch_sample_type = PERF_SAMPLE_BRANCH_ANY;

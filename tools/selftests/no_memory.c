@@ -43,6 +43,7 @@ static void prepare(enum allocator allocator)
 	set("verbose", 0);
 	set("ignore-gfp-wait", 0);
 	set("stacktrace-depth", 32);
+	set("reject-end", 0);
 	set("require-start", MODULES_START);
 	set("require-end", MODULES_END);
 	if (allocator == PAGES)
@@ -104,9 +105,22 @@ static bool attempt_load(void)
 	return err;
 }
 
+/* Linux 6.12.123 crashes when perf_pmu_register() fails its kmalloc_node(), whoever calls it. */
+static void spare_node_allocations(void)
+{
+	FILE *symbols = popen("grep -A1 ' T __kmalloc_cache_node_noprof$' /proc/kallsyms", "r");
+	u64 start, end;
+
+	CHECK_EQ(fscanf(symbols, "%llx %*s %*s %llx", &start, &end), 2);
+	pclose(symbols);
+	set("reject-start", start);
+	set("reject-end", end);
+}
+
 static void at_load(void)
 {
 	prepare(SLAB);
+	spare_node_allocations();
 	CHECK_EQ(try_unload(), 0);
 	CHECK_GE(fail_each_in_turn(attempt_load), 10);
 	CHECK_EQ(try_load(), 0);

@@ -181,7 +181,8 @@ static void each_bit_at_each_precision(void)
 	watch_buffer();
 	known = advertised_bits("config") | IGNORED_BITS;
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
-		struct perf_event_attr attr = precise_attr(&pmu, events[i], PERIOD, PERF_SAMPLE_ADDR);
+		struct perf_event_attr attr = precise_attr(&pmu, events[i], PERIOD,
+							   PERF_SAMPLE_DATA_SRC);
 
 		/* Disabled, it only keeps the PMU from changing hands each time. */
 		event_open(&attr, 0, -1, -1);

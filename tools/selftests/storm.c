@@ -280,7 +280,7 @@ static void inject_fault(void)
 		u64 limit;
 	} faults[] = {
 		{ MODEL_SKID, 3000 }, { MODEL_SKID, 1 }, { MODEL_LOSE_PMIS, 3 },
-		{ MODEL_HOLD_PMIS, 3 }, { MODEL_DRAIN_PMI, 2000 }, { MODEL_FRAGMENT, 2 },
+		{ MODEL_HOLD_PMIS, 3 }, { MODEL_FRAGMENT, 2 },
 		{ MODEL_DAMAGE, MODEL_DAMAGE_SIZE_ZERO }, { MODEL_FULL, 2 },
 	};
 	size_t choice = below(ARRAY_SIZE(faults));

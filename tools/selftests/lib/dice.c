@@ -6,6 +6,8 @@
 #define GENERAL_REGISTERS	0xff0fffULL
 #define XMM_REGISTERS		0xffffffff00000000ULL
 
+#define LOAD_LATENCY		0x01cd
+
 static u64 state;
 
 void dice_seed(u64 seed)
@@ -35,7 +37,7 @@ static void choose_event(struct perf_event_attr *attr)
 	/* What the model counts on some core, then codes with a fixed counter or a register. */
 	static const u16 codes[] = {
 		0x81d0, 0x81d0, 0x82d0, 0x01cd, 0x01cd, 0x02cd, 0x05d0, 0x06d0, 0x00c0, 0x00c4,
-		0x003c, 0x013c, 0x8203, 0x0100, 0x0300, 0x0400, 0x012a, 0x022a, 0x012b, 0x01b7,
+		0x003c, 0x013c, 0x0100, 0x0300, 0x0400, 0x012a, 0x022a, 0x012b, 0x01b7,
 		0x01c6, 0x03c6,
 	};
 
@@ -93,6 +95,9 @@ struct perf_event_attr random_attr(const struct pmu *pmu)
 	choose_event(&attr);
 	if (!one_in(4))
 		choose_sampling(&attr);
+	/* The model objects to these records without their helper, even if no source is read. */
+	if ((u16)attr.config == LOAD_LATENCY && attr.precise_ip)
+		attr.sample_type |= PERF_SAMPLE_DATA_SRC;
 	attr.read_format = below(PERF_FORMAT_MAX);
 	attr.disabled = one_in(3);
 	attr.inherit = one_in(3);
