@@ -267,8 +267,11 @@ static void no_task_sees_another(long how)
 	attr.inherit = !(how & SYSTEM_WIDE);
 	if (how & ALL_CALLS)
 		attr.branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_ANY_CALL;
-	if (how & NO_RECORD)
+	/* With the short period, it would sample little but the end of its own interrupts. */
+	if (how & NO_RECORD) {
 		attr.precise_ip = 0;
+		attr.sample_period = 10007;
+	}
 	ring = ring_open(&attr, attr.inherit ? 0 : -1, test_cpu(), 8 * SZ_1M);
 	child = CHECK_CALL(fork());
 	keep_to_one_side(!child);
@@ -289,8 +292,8 @@ static void no_task_sees_another(long how)
 			own[side]++;
 		}
 	}
-	CHECK_GE(own[0], 10);
-	CHECK_GE(own[1], 10);
+	CHECK(own[0] >= 10 && own[1] >= 10, "only %llu and %llu samples have calls; %llu were lost",
+	      own[0], own[1], event_read(ring.fd).lost);
 }
 
 static const struct ktap_case cases[] = {

@@ -110,15 +110,21 @@ test_data_types() {
 	check_range "the samples of balance" "$(share 2 'balance;')" 99
 }
 
+# Whether total() heads one of the screens so far. The first may have a single sample.
+total_is_on_top() {
+	[[ $(grep -A 2 '^-----' 1) =~ %\ +ledger\ +\[\.\]\ total ]]
+}
+
 # perf top runs until it reads the key q.
 test_live_view() {
 	local workload
 
 	timeout 60 ledger 100000000 &
 	workload=$!
-	run_section "{ until grep -q ' total' 1 || ((SECONDS > 50)); do sleep 1; done; echo q; } |"
+	export -f total_is_on_top
+	run_section '{ until total_is_on_top || ((SECONDS > 50)); do sleep 1; done; echo q; } |'
 	kill $workload
-	check_match "$(grep -m 1 '^ *[0-9.]*%' 1)" 'ledger +\[\.\] total'
+	total_is_on_top || fail "total() never came first: $(tail -n 20 1)"
 }
 
 # Prints "yes" if a recording with the modifier $1 and the option $2 is batched, or "no".
