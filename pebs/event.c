@@ -24,8 +24,6 @@ module_param(allow_unprivileged, bool, 0644);
 MODULE_PARM_DESC(allow_unprivileged,
 		 "Let users without CAP_PERFMON open events, and so pause the NMI watchdog and others' hardware events");
 
-static struct kmem_cache *event_cache;
-
 /* perf shows only an errno. It also tries events that it expects to fail, hence the long burst. */
 static int refuse(int error, const char *reason)
 {
@@ -40,7 +38,7 @@ static void destroy(struct perf_event *event)
 {
 	pebs_check_context(event);
 	atomic_dec(&to_pebs_pmu(event->pmu)->nr_events);
-	kmem_cache_free(event_cache, event->pmu_private);
+	kfree(event->pmu_private);
 	pebs_owner_put();
 }
 
@@ -111,7 +109,8 @@ static int pebs_event_init(struct perf_event *event)
 
 	if (event->attr.type != event->pmu->type)
 		return -ENOENT;
-	pe = kmem_cache_zalloc(event_cache, GFP_KERNEL);
+	/* A power of two is aligned to its size, and the sample wants its own cache lines. */
+	pe = kzalloc(roundup_pow_of_two(sizeof(*pe)), GFP_KERNEL_ACCOUNT);
 	if (!pe)
 		return refuse(-ENOMEM, "no memory for the event: free some and try again");
 	pe->event = event;
@@ -122,7 +121,7 @@ static int pebs_event_init(struct perf_event *event)
 	else
 		err = open_event(pe, pmu);
 	if (err) {
-		kmem_cache_free(event_cache, pe);
+		kfree(pe);
 		return err;
 	}
 	pebs_output_init(pe);
@@ -307,22 +306,3 @@ const struct pmu pebs_pmu_template = {
 	.pmu_enable = pebs_pmu_enable,
 	PEBS_FILTER_CALLBACK,
 };
-
-/**
- * pebs_events_init() - prepare for events
- *
- * Return: 0 or -ENOMEM.
- */
-int __init pebs_events_init(void)
-{
-	event_cache = KMEM_CACHE(pebs_event, SLAB_ACCOUNT);
-	return event_cache ? 0 : -ENOMEM;
-}
-
-/**
- * pebs_events_exit() - undo pebs_events_init(), once no event is open
- */
-void pebs_events_exit(void)
-{
-	kmem_cache_destroy(event_cache);
-}

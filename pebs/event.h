@@ -7,7 +7,4 @@
 /* Every one of our PMUs starts as a copy of this. */
 extern const struct pmu pebs_pmu_template;
 
-int pebs_events_init(void);
-void pebs_events_exit(void);
-
 #endif

@@ -8,7 +8,6 @@
 #include <linux/module.h>
 
 #include "cpu.h"
-#include "event.h"
 #include "nmi.h"
 #include "owner.h"
 #include "pmu.h"
@@ -22,12 +21,9 @@ static int __init pebs_init(void)
 	if (err)
 		return err;
 	pebs_registers_init();
-	err = pebs_events_init();
-	if (err)
-		goto free_cpus;
 	err = pebs_nmi_init();
 	if (err)
-		goto exit_events;
+		goto free_cpus;
 	err = pebs_power_init();
 	if (err)
 		goto exit_nmi;
@@ -43,8 +39,6 @@ exit_power:
 	pebs_power_exit();
 exit_nmi:
 	pebs_nmi_exit();
-exit_events:
-	pebs_events_exit();
 free_cpus:
 	pebs_cpus_free();
 	return err;
@@ -58,7 +52,6 @@ static void __exit pebs_exit(void)
 	pebs_pmus_unregister();
 	pebs_power_exit();
 	pebs_nmi_exit();
-	pebs_events_exit();
 	pebs_cpus_free();
 }
 module_exit(pebs_exit);
