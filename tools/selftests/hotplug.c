@@ -176,8 +176,8 @@ static void buffers_are_on_their_cpus_nodes(void)
 	record(0, 0);
 	for (int cpu = 0; cpu <= last_cpu; cpu++) {
 		check_records_on(cpu);
-		CHECK(try_read_text("/sys/devices/system/node/node%d/memory%llu/state", node_of(cpu),
-				    model_peek(MSR_BUFFER_BASE) / block),
+		CHECK(try_read_text("/sys/devices/system/node/node%d/memory%llu/state",
+				    node_of(cpu), model_peek(MSR_BUFFER_BASE) / block),
 		      "CPU %d's buffer is on another node", cpu);
 		nodes |= BIT_ULL(node_of(cpu));
 	}

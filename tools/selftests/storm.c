@@ -20,7 +20,7 @@
 
 #define WORKERS		3
 #define SLOTS		10
-#define RING_BYTES	(1 << 14)
+#define RING_BYTES	0x4000
 #define PARSED_SAMPLES	8
 #define MAX_RATE	4000
 /* Every so many steps the workers close everything, so that the PMU changes hands. */
@@ -83,7 +83,8 @@ static void read_ring(struct slot *slot)
 		struct sample sample;
 
 		/* Parsing all would take most of the time. */
-		if (header->type != PERF_RECORD_SAMPLE || samples++ >= PARSED_SAMPLES || slot->mixed)
+		if (header->type != PERF_RECORD_SAMPLE || samples++ >= PARSED_SAMPLES ||
+		    slot->mixed)
 			continue;
 		sample_parse(attr, header, &sample);
 		CHECK(!attr->exclude_kernel || (s64)(sample.ip | sample.addr) >= 0,

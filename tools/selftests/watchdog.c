@@ -22,7 +22,8 @@ static struct pmu prepare(bool watchdog)
 /* Uses a general and a fixed counter, the buffer, an extra register and the branch records. */
 static void record_much(const struct pmu *pmu)
 {
-	struct perf_event_attr loads = precise_attr(pmu, "loads,ldlat=3", 1000, PERF_SAMPLE_DATA_SRC |
+	struct perf_event_attr loads = precise_attr(pmu, "loads,ldlat=3", 1000,
+						    PERF_SAMPLE_DATA_SRC |
 						    PERF_SAMPLE_BRANCH_STACK);
 	struct perf_event_attr cycles = event_attr(pmu, CYCLES);
 
