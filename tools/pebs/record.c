@@ -43,6 +43,8 @@ static const struct option long_options[] = {
 	{ "print", no_argument, NULL, OPT_PRINT },
 	{ "help", no_argument, NULL, 'h' },
 	{ "output", required_argument, NULL, 'o' },
+	/* These two would be taken for short forms of longer ones. */
+	{ "off-cpu", no_argument, NULL, OPT_PERF },
 	{ "switch-output", optional_argument, NULL, OPT_PERF },
 	PERF_VALUE("affinity"), PERF_VALUE("branch-filter"), PERF_VALUE("call-graph"),
 	PERF_VALUE("cgroup"), PERF_VALUE("clockid"), PERF_VALUE("control"), PERF_VALUE("count"),

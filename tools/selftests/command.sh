@@ -1,6 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # pebs record and pebs report. The expected figures come from "perf script".
+# shellcheck source=tools/selftests/lib/few_symbols.sh
+source "${0%/*}/lib/few_symbols.sh"
 # shellcheck source=tools/selftests/lib/selftest.sh
 source "${0%/*}/lib/selftest.sh"
 

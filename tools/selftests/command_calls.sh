@@ -1,6 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # pebs calls on tools/workloads/call_tree.c, whose comment gives the true trees.
+# shellcheck source=tools/selftests/lib/few_symbols.sh
+source "${0%/*}/lib/few_symbols.sh"
 # shellcheck source=tools/selftests/lib/selftest.sh
 source "${0%/*}/lib/selftest.sh"
 
@@ -58,11 +60,12 @@ test_a_known_tree() {
 	check_node /run/quit/quick 1 1
 }
 
-# Needs lab-run --icount, where an instruction takes a cycle. Interrupts add to the means.
+# On the model an instruction takes a cycle. An interrupted call loses those before the interrupt,
+# so this needs lab-run --icount, where interrupts are rare.
 test_cycles() {
 	record 9 tree
-	check_mean /tree/branch/quick 200 2000
-	check_mean /tree/slow 10000 20000
+	check_mean /tree/branch/quick 200 280
+	check_mean /tree/slow 9000 10100
 	check_range "the cycles of tree" "$(total /run/tree | cut -d' ' -f3)" \
 		$(($(total /tree/slow | cut -d' ' -f3) + $(total /tree/branch | cut -d' ' -f3)))
 }

@@ -1,6 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # pebs check, in each state that it tells apart. Secure Boot is in packages/install.sh.
+# shellcheck source=tools/selftests/lib/few_symbols.sh
+source "${0%/*}/lib/few_symbols.sh"
 # shellcheck source=tools/selftests/lib/selftest.sh
 source "${0%/*}/lib/selftest.sh"
 

@@ -1,6 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Runs the "console" examples of the manual, and holds their output to what the pages show and say.
+# shellcheck source=tools/selftests/lib/few_symbols.sh
+source "${0%/*}/lib/few_symbols.sh"
 # shellcheck source=tools/selftests/lib/selftest.sh
 source "${0%/*}/lib/selftest.sh"
 
