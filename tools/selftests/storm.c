@@ -25,6 +25,8 @@
 #define MAX_RATE	4000
 /* Every so many steps the workers close everything, so that the PMU changes hands. */
 #define ROUND_STEPS	150
+/* Dense recordings after a round, in a run that must reach a number of samples. */
+#define MAX_TOP_UPS	20
 
 enum trouble { CALM, HARDWARE_FAULTS, ADMINISTRATOR };
 
@@ -248,7 +250,7 @@ static void spawn_thread(void)
 static void record_densely(void)
 {
 	int cpu = below(cpus);
-	struct perf_event_attr attr = precise_attr(&ours[cpu], ALL_LOADS, 1 + below(3),
+	struct perf_event_attr attr = precise_attr(&ours[cpu], ALL_LOADS, 1 + one_in(4),
 						   PERF_SAMPLE_ADDR);
 	struct slot slot = {};
 	int fd;
@@ -323,6 +325,16 @@ static bool is_enough(u64 start)
 	       clock_ns(CLOCK_MONOTONIC) - start >= setting("SELFTEST_SECONDS", 0) * NSEC_PER_SEC;
 }
 
+/* Whether the samples wanted are behind the share of the time that has passed. */
+static bool lacks_samples(u64 start)
+{
+	u64 ms = (clock_ns(CLOCK_MONOTONIC) - start) / NSEC_PER_MSEC;
+	u64 wanted = setting("SELFTEST_SAMPLES", 0);
+
+	return tally->samples < wanted &&
+	       tally->samples * 1000 * setting("SELFTEST_SECONDS", 0) < wanted * ms;
+}
+
 static void run_worker(enum trouble trouble, u64 start)
 {
 	signal(SIGIO, SIG_IGN);
@@ -332,6 +344,9 @@ static void run_worker(enum trouble trouble, u64 start)
 		add(&tally->steps, ROUND_STEPS);
 		for (int i = 0; i < SLOTS; i++)
 			close_slot(&slots[i]);
+		pthread_barrier_wait(&tally->round);
+		for (int i = 0; i < MAX_TOP_UPS && lacks_samples(start); i++)
+			record_densely();
 		if (pthread_barrier_wait(&tally->round)) {
 			tally->over = is_enough(start);
 			/* The kernel lowers it, since emulated NMIs look slow. */
