@@ -17,7 +17,7 @@ instructions_in() {
 }
 
 test_no_lock_and_no_allocation() {
-	local samples=100000 names='spin_|mutex|_(read|write)_lock_|alloc|free'
+	local samples=100000 suspects='spin_|mutex|_(read|write)_lock_|alloc|free'
 
 	steer_model "it profiles the kernel" sweep 1 range_start 0x40000000 range_end 0x40080000
 	profile 10 >many
@@ -25,7 +25,7 @@ test_no_lock_and_no_allocation() {
 	check_range "the cost of output" "$(instructions_in perf_output_sample many)" "$samples"
 	# One call a sample would take several instructions.
 	check_range "the extra cost of locks and allocators" \
-		$(($(instructions_in "$names" many) - $(instructions_in "$names" none))) \
+		$(($(instructions_in "$suspects" many) - $(instructions_in "$suspects" none))) \
 		$((-samples)) "$samples"
 }
 
