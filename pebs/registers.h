@@ -58,7 +58,7 @@ static __always_inline void pebs_acknowledge(u64 status)
 	pebs_wrmsr(MSR_CORE_PERF_GLOBAL_OVF_CTRL, status);
 }
 
-/* The APIC masks the entry when it delivers a counter's interrupt (SDM vol. 3, 12.5.1). */
+/* The APIC masks the entry when it delivers a counter's interrupt. */
 static inline bool pebs_pmi_is_masked(void)
 {
 	return apic->read(APIC_LVTPC) & APIC_LVT_MASKED;

@@ -1,17 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* In assembly, so that no compiler changes what the loops do. See work.h. */
 
-.macro begin name
-	.globl \name
-	.type \name, @function
-\name:	.cfi_startproc
-.endm
-
-.macro end name
-	ret
-	.cfi_endproc
-	.size \name, . - \name
-.endm
+#include "function.inc"
 
 .macro access_loop name, label, access:vararg
 begin \name
