@@ -24,7 +24,7 @@ test_false_sharing() {
 	local line taken
 
 	steer_model 'latencies that are reported exactly'
-	pebs record -- false_sharing &>said
+	pebs record --all-user -- false_sharing &>said
 	check_equal batching "$(pmu_stat batching)" 1
 	check_match "$(<said)" 'at (0x[0-9a-f]+) and.*pebs: ([0-9]+) samples taken, 0 lost$'
 	line=${BASH_REMATCH[1]} taken=${BASH_REMATCH[2]}
@@ -155,7 +155,7 @@ test_another_users_file() {
 test_each_core_type() {
 	local path name events
 
-	pebs record -a -- false_sharing
+	pebs record -a --all-user -- false_sharing
 	events=$(perf script -F event | sort -u)
 	for path in "$pmu_directory"/pebs*; do
 		name=${path##*/}
