@@ -25,14 +25,13 @@ release=$(apt-cache pkgnames "linux-headers-$series." | sed 's/^linux-headers-//
 	dependencies "linux-headers-$release" '^linux-(headers|kbuild)-'
 } | xargs apt-get download
 
-# Guests have no use for most modules, and depmod would read them all.
-unused=(--exclude='*/kernel/sound')
-for directory in gpu iio infiniband media net scsi staging usb; do
-	unused+=(--exclude="*/kernel/drivers/$directory")
-done
 for package in linux-*.deb; do
-	dpkg-deb --fsys-tarfile "$package" | tar -x --keep-directory-symlink "${unused[@]}" -C /
+	dpkg-deb --fsys-tarfile "$package" | tar -x --keep-directory-symlink -C /
 done
+# At each start perf walks all the modules, which takes seconds over 9p. Guests need only these.
+find "/lib/modules/$release/kernel" -depth -regextype egrep \( -type d -empty -o -type f \
+	! -regex '.*/(x86/kernel|kvm|virt|virtio|9p|netfs|fscache|overlayfs|efivarfs)/.*' \
+	! -name 'virtio_blk.*' \) -delete
 depmod "$release"
 
 kernel=/lab/kernels/$name

@@ -3,7 +3,6 @@
 # Stock perf records, counts and reports through the module. $PERF chooses the program.
 # shellcheck source=tools/selftests/lib/selftest.sh
 source "${0%/*}/lib/selftest.sh"
-hide_kernel_modules "$@"
 
 perf() {
 	command "${PERF:-perf}" "$@"

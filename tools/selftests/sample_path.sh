@@ -3,7 +3,6 @@
 # A sample takes no lock and allocates nothing, by the model's profile of the kernel.
 # shellcheck source=tools/selftests/lib/selftest.sh
 source "${0%/*}/lib/selftest.sh"
-hide_kernel_modules "$@"
 
 # profile PERIOD: of a million loads. perf sleeps meanwhile, as its ring is large.
 profile() {

@@ -73,15 +73,6 @@ pmu_stat() {
 	fail "no statistic $1"
 }
 
-# hide_kernel_modules "$@": restarts the test without /lib/modules. At each start perf walks that
-# tree, which takes many seconds in a guest.
-hide_kernel_modules() {
-	[[ -n ${LAB_CPU:-} && ! -v modules_hidden ]] || return 0
-	# shellcheck disable=SC2016 # for the inner shell
-	modules_hidden=1 exec unshare -m sh -c 'busybox mount -t tmpfs none /lib/modules && exec "$@"' \
-		sh "$0" "$@"
-}
-
 # klog_open starts to read the kernel log from now; klog_read prints the messages since.
 klog_open() {
 	exec {klog}</dev/kmsg
