@@ -184,6 +184,14 @@ static void buffers_are_on_their_cpus_nodes(void)
 	CHECK_EQ(__builtin_popcountll(nodes), setting("SELFTEST_NODES", 1));
 }
 
+/* With the count of wake-ups written back, an alarm that rings too early cancels the suspend. */
+static void sleep_until_alarm(void)
+{
+	shell("cd /sys/power; alarm=/sys/class/rtc/rtc0/wakealarm; for s in 4 8 16 32 64; do %s %s",
+	      "echo 0 >$alarm; n=$(cat wakeup_count); echo $n >wakeup_count; echo +$s >$alarm;",
+	      "echo mem 2>/dev/null >state && exit; done; false");
+}
+
 /* Needs lab-run --suspend. */
 static void suspend_to_ram(void)
 {
@@ -196,10 +204,8 @@ static void suspend_to_ram(void)
 	boot_cpu = record(-1, 0);
 	write_text("/sys/power/mem_sleep", "deep");
 	for (int i = 0; i < 2; i++) {
-		write_text("/sys/class/rtc/rtc0/wakealarm", "0");
-		write_text("/sys/class/rtc/rtc0/wakealarm", "+4");
 		watch_loads(LOADS);
-		write_text("/sys/power/state", "mem");
+		sleep_until_alarm();
 		check_samples(&boot_cpu, 0, 2 * LOADS / PERIOD);
 		check_samples(&task, last_cpu, 3 * LOADS / PERIOD);
 	}

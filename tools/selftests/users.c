@@ -188,14 +188,14 @@ static void allowed_users_see_only_themselves(long precise)
 	struct perf_event_attr roots;
 
 	prepare(2);
-	fix_rate_limit(500);
+	sysctl_set("perf_event_max_sample_rate", 1000);
 	secret = map_shared(SZ_1M);
 	attr.sample_type |= PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_REGS_INTR;
 	attr.sample_regs_intr = REGISTERS;
 	attr.branch_sample_type = PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_USER;
 	roots = attr;
 	roots.exclude_kernel = 0;
-	roots.sample_period = 211;
+	roots.sample_period = 2003;
 	event_open(&roots, -1, test_cpu(), -1);
 	if (!CHECK_CALL(fork())) {
 		for (;; sched_yield()) {
