@@ -181,7 +181,7 @@ static struct pebs_refusal encode_extra(const struct pebs_caps *caps, u64 value,
 	if (by_counter)
 		claim->counters &= claim->extras;
 	if (!claim->extras || !claim->counters)
-		return unsupported("the hypervisor hides this event's register: record on the host");
+		return unsupported("the hypervisor hides the event's register: record on the host");
 	if (by_counter)
 		claim->extras = 0;
 	return ACCEPTED;
