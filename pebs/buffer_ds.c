@@ -9,6 +9,7 @@
  */
 #include <linux/bitfield.h>
 #include <linux/smp.h>
+#include <linux/uaccess.h>
 
 #include "buffer.h"
 #include "registers.h"
@@ -30,9 +31,11 @@ static void borrow(void *data)
 {
 	struct pebs_buffer *buffer = data;
 	struct pebs_ds_area *area = (void *)pebs_rdmsr(MSR_IA32_DS_AREA);
+	u64 word;
 
 	buffer->area = area;
-	if (area && area->pebs[DS_BASE]) {
+	/* If the driver ran out of memory, it has unmapped its buffer but left the address. */
+	if (area && area->pebs[DS_BASE] && !get_kernel_nofault(word, (u64 *)area->pebs[DS_BASE])) {
 		buffer->base = (void *)area->pebs[DS_BASE];
 		buffer->size = area->pebs[DS_END] - area->pebs[DS_BASE];
 	}
