@@ -51,8 +51,10 @@ void pebs_count_set_period(struct pebs_event *pe, const struct pebs_caps *caps, 
 
 static bool window_is_overdue(const struct pebs_event *pe)
 {
+	u64 samples = pebs_frequency_window_samples(&pe->frequency, pe->hertz);
+
 	return pe->frequency.ns >= PEBS_LONGEST_WINDOW ||
-	       2 * pe->frequency.events >= pebs_frequency_burst(pe->hertz) * pe->period;
+	       2 * pe->frequency.events >= samples * pe->period;
 }
 
 static void follow_frequency(struct pebs_event *pe, const struct pebs_caps *caps)

@@ -114,7 +114,8 @@ static void arm_buffer(struct pebs_cpu *cpu)
 
 		groups |= pe->config.groups;
 		batched &= pe->batched;
-		records += pe->hertz ? pebs_frequency_burst(pe->hertz) : buffer->size;
+		records += pe->hertz ? pebs_frequency_window_samples(&pe->frequency, pe->hertz) :
+				       buffer->size;
 	}
 	/* With nothing recording, the settings stay for the next task. */
 	if (records) {

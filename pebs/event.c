@@ -98,6 +98,9 @@ static void inherit_event(struct pebs_event *pe, const struct pebs_pmu *pmu)
 	if (attr->sample_period)
 		pebs_count_set_period(pe, &pmu->caps,
 				      attr->freq ? READ_ONCE(parent->period) : attr->sample_period);
+	/* The parent's period is no guess if it has run. */
+	pe->frequency.past_events = READ_ONCE(parent->frequency.past_events);
+	pe->frequency.past_ns = READ_ONCE(parent->frequency.past_ns);
 	pebs_owner_get_again();
 }
 

@@ -8,6 +8,7 @@
 /* A window shorter than this is too noisy to act on. One longer than that is overdue. */
 #define PEBS_SHORTEST_WINDOW	NSEC_PER_MSEC
 #define PEBS_LONGEST_WINDOW	(8 * NSEC_PER_MSEC)
+#define PEBS_FIRST_SAMPLES	8
 
 /**
  * struct pebs_frequency - what has been seen of an event's rate; starts zeroed
@@ -35,6 +36,14 @@ u64 pebs_frequency_next_period(struct pebs_frequency *frequency, u64 hertz, u64 
 static inline u64 pebs_frequency_burst(u64 hertz)
 {
 	return hertz / 64 + 2;
+}
+
+/* The first period is a guess, and a short task would never pay back a whole burst of it. */
+static inline u64 pebs_frequency_window_samples(const struct pebs_frequency *frequency, u64 hertz)
+{
+	u64 burst = pebs_frequency_burst(hertz);
+
+	return frequency->past_ns || burst < PEBS_FIRST_SAMPLES ? burst : PEBS_FIRST_SAMPLES;
 }
 
 #endif
