@@ -24,11 +24,6 @@ static struct books books;
 static struct event_count count;
 static u64 samples, unclaimed;
 
-static bool is_architectural(void)
-{
-	return !strcmp(read_text(PMU_DIRECTORY "%s/caps/pebs_format", pmu.name), "architectural");
-}
-
 static void start_with_period(enum kind kind, u64 period)
 {
 	struct perf_event_attr attr;
@@ -215,7 +210,7 @@ static void interrupt_in_a_drain(long knob)
 	bool architectural;
 
 	pmu = pin_to_pmu();
-	architectural = is_architectural();
+	architectural = is_architectural(&pmu);
 	start(architectural || knob == MODEL_DRAIN_NMI ? BATCHED : UNBATCHED);
 	for (int delay = 1; delay < 6000; delay += 1 + delay / 40) {
 		interrupt_next_drain(knob, delay, architectural);
@@ -247,7 +242,7 @@ static void poke(enum victim victim)
 	int counter = running_counter();
 	u32 msrs[] = {
 		[SELECT] = MSR_SELECT + counter,
-		[ARMING] = is_architectural() ? MSR_CFG_C(counter) : MSR_DS_ENABLE,
+		[ARMING] = is_architectural(&pmu) ? MSR_CFG_C(counter) : MSR_DS_ENABLE,
 		[COUNTER] = MSR_COUNTER + counter,
 		[GLOBAL_CONTROL] = MSR_GLOBAL,
 	};

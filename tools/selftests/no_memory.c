@@ -159,11 +159,16 @@ static void at_open(void)
 /* The injector reports a failure unless its caller has asked for no warning. */
 static void of_a_buffer(void)
 {
+	struct pmu pmu = module_pmu(test_cpu());
 	int klog = klog_open();
 
 	prepare(PAGES);
 	set("verbose", 1);
-	CHECK_GE(fail_each_in_turn(attempt_open), cpu_count());
+	/* A DS buffer is the built-in driver's. If it gets none, the module's own must record. */
+	if (is_architectural(&pmu))
+		CHECK_GE(fail_each_in_turn(attempt_open), cpu_count());
+	else
+		CHECK_EQ(fail_each_in_turn(attempt_open), 0);
 	CHECK_EQ(klog_count(klog, "FAULT_INJECTION"), 0);
 }
 

@@ -74,6 +74,11 @@ u64 unclaimed_nmis(void)
 	return atoll(read_text("/sys/module/nmi_witness/parameters/unclaimed"));
 }
 
+bool is_architectural(const struct pmu *pmu)
+{
+	return !strcmp(read_text(PMU_DIRECTORY "%s/caps/pebs_format", pmu->name), "architectural");
+}
+
 u64 setting(const char *name, u64 otherwise)
 {
 	const char *text = getenv(name);

@@ -40,4 +40,7 @@ void spin_ms(u64 milliseconds);
 /* Whether the lockup detector has a counter running on every CPU. Needs the model. */
 bool watchdog_runs(void);
 
+/* Whether the PMU has architectural PEBS, and no DS area. */
+bool is_architectural(const struct pmu *pmu);
+
 #endif
