@@ -64,7 +64,9 @@ insmod "$PEBS_KO"
 [[ $LAB_KERNEL != 7.3 ]] || insmod "$LAB_TOP/build/floor/bench/floor/floor.ko"
 # Until the kernel's own start-up work is over.
 sleep 10
-read -r _ idle_insns _ < <(taskset 1 bench-accesses "$loads")
+# The kernel's background work only ever adds.
+idle_insns=$(for _ in 1 2 3; do taskset 1 bench-accesses "$loads"; done | cut -d ' ' -f 2 | sort -n |
+	sed -n 1p)
 
 if [[ $LAB_KERNEL == 7.3 ]]; then
 	each_mode "${1:-*}" compare
