@@ -25,18 +25,24 @@
 #include "output.h"
 
 /*
- * So many with no timer in between mean that a counter overflows in the tail of
- * its own NMI, time that we cannot measure. That is throttled whatever the limits.
+ * The rate limit sees only the time in our own code. If interrupts keep coming
+ * and the timer has not been on time for this long, they are starving the CPU
+ * all the same, and are throttled whatever the limits.
  */
-#define MAX_INTERRUPTS_UNTICKED	10000
+#define MAX_STARVATION		(200 * NSEC_PER_MSEC)
+#define STARVING_INTERRUPTS	32
 
-static noinline void throttle_all(struct pebs_cpu *cpu)
+static noinline void check_starvation(struct pebs_cpu *cpu, u64 now)
 {
 	u64 counters = cpu->recording | cpu->interrupting;
 
+	if (++cpu->late_interrupts < STARVING_INTERRUPTS)
+		return;
+	cpu->timer_punctual = now;
+	cpu->late_interrupts = 0;
 	cpu->stale |= counters;
 	while (counters)
-		pebs_pop_event(cpu, &counters)->debt.interrupts += 2 * PEBS_INTERRUPT_ALLOWANCE;
+		pebs_pop_event(cpu, &counters)->debt.interrupts += 3 * MAX_STARVATION;
 }
 
 static void serve_overflow(struct pebs_cpu *cpu, struct pebs_event *pe, struct pt_regs *regs)
@@ -61,7 +67,7 @@ static void serve_overflow(struct pebs_cpu *cpu, struct pebs_event *pe, struct p
 
 static void serve(struct pebs_cpu *cpu, u64 status, struct pt_regs *regs)
 {
-	u64 overflowed = status & cpu->interrupting;
+	u64 overflowed = status & cpu->interrupting, now = pebs_now();
 
 	pebs_enter(cpu);
 	cpu->halted = true;
@@ -71,8 +77,8 @@ static void serve(struct pebs_cpu *cpu, u64 status, struct pt_regs *regs)
 	while (overflowed)
 		serve_overflow(cpu, pebs_pop_event(cpu, &overflowed), regs);
 	cpu->status = 0;
-	if (unlikely(++cpu->interrupts_unticked > MAX_INTERRUPTS_UNTICKED))
-		throttle_all(cpu);
+	if (unlikely((s64)(now - cpu->timer_punctual) > MAX_STARVATION))
+		check_starvation(cpu, now);
 
 	if (cpu->stale || (cpu->loaded & ~cpu->started))
 		pebs_commit(cpu);

@@ -235,7 +235,8 @@ struct pebs_cached_source {
  * @drained: when the buffer was last drained
  * @delivered_at: when it last had records
  * @timer_due: when @timer fires
- * @interrupts_unticked: the interrupts served since @timer last fired or was set
+ * @timer_punctual: when it last fired on time, or was set
+ * @late_interrupts: the interrupts served long after that
  * @audited: when the control registers were last read back
  * @batching: the last records delivered were batched
  * @helper_users: how many events need @helper
@@ -288,7 +289,8 @@ struct pebs_cpu {
 	u64 drained;
 	u64 delivered_at;
 	u64 timer_due;
-	unsigned int interrupts_unticked;
+	u64 timer_punctual;
+	unsigned int late_interrupts;
 	u64 audited;
 	bool batching;
 	unsigned int helper_users;

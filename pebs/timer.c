@@ -55,6 +55,12 @@ static void repair_registers(struct pebs_cpu *cpu)
 	}
 }
 
+static void note_punctual(struct pebs_cpu *cpu, u64 now)
+{
+	cpu->timer_punctual = now;
+	cpu->late_interrupts = 0;
+}
+
 static enum hrtimer_restart on_timer(struct hrtimer *timer)
 {
 	struct pebs_cpu *cpu = container_of(timer, struct pebs_cpu, timer);
@@ -66,7 +72,8 @@ static enum hrtimer_restart on_timer(struct hrtimer *timer)
 	}
 
 	pebs_enter(cpu);
-	cpu->interrupts_unticked = 0;
+	if (now < cpu->timer_due + MAX_BATCH_AGE)
+		note_punctual(cpu, now);
 	if (registers_changed(cpu, now))
 		repair_registers(cpu);
 	/* KVM skips its exit tracepoint if an entry fails. */
@@ -108,8 +115,8 @@ void pebs_timer_init(struct pebs_cpu *cpu)
 void pebs_timer_start(struct pebs_cpu *cpu)
 {
 	cpu->timer_running = true;
-	cpu->interrupts_unticked = 0;
-	cpu->timer_due = pebs_now() + MAX_BATCH_AGE;
+	note_punctual(cpu, pebs_now());
+	cpu->timer_due = cpu->timer_punctual + MAX_BATCH_AGE;
 	hrtimer_start(&cpu->timer, ns_to_ktime(MAX_BATCH_AGE), TIMER_MODE);
 }
 
