@@ -47,6 +47,7 @@ bool pmu_rdpmc(CPUX86State *env, uintptr_t return_address);
 
 void pmu_lvtpc_written(X86CPU *cpu);
 void pmu_halt(CPUX86State *env);
+bool pmu_forget_stale_int3(CPUX86State *env, __u64 next_ip);
 void pmu_interrupt(CPUX86State *env, bool software, bool external, __u64 next_ip);
 void pmu_abandon_insn(CPUX86State *env);
 __u64 pmu_tsc(void);

@@ -8,6 +8,7 @@
 #include "model.h"
 #include "exec/exec-all.h"
 #include "exec/helper-proto.h"
+#include "exec/tb-flush.h"
 
 /* Without -icount the timer comes late, so short periods also look at the clock. */
 #define STEPS_PER_POLL	64
@@ -227,4 +228,21 @@ void pmu_interrupt(CPUX86State *env, bool software, bool external, u64 next_ip)
 	poll_clock(pmu, false);
 	pmu->insn = (struct insn){ env->eip, { .kind = PMU_INTERRUPT }, false,
 				   env->pmu.tb_flags[0] };
+}
+
+/*
+ * QEMU drops a page's translations before a store to it lands, so another vCPU can
+ * translate the old byte in between and keep it. Linux patches its code through an
+ * INT3, and dies if that outlives the patching. Returns true to run the address again.
+ */
+bool pmu_forget_stale_int3(CPUX86State *env, u64 next_ip)
+{
+	u8 opcode;
+
+	if (next_ip != env->eip + 1 || (env->hflags & HF_CPL_MASK) ||
+	    cpu_memory_rw_debug(env_cpu(env), env->eip, &opcode, 1, false) || opcode == 0xcc)
+		return false;
+	pmu_abandon_insn(env);
+	tb_flush(env_cpu(env));
+	return true;
 }
