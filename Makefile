@@ -53,7 +53,7 @@ lint: ## Run the linters
 bench: ## Measure the module against the built-in driver
 	@scripts/bench
 
-soak: ## Fuzz the module for half an hour
+soak: ## Fuzz the module for 20 minutes or more
 	@scripts/soak
 
 docs: ## Build the manual into build/html
