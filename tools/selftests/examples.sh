@@ -44,15 +44,15 @@ test_command() {
 test_events() {
 	need_lab 'it needs a PMU that is not hybrid'
 	run_page events
-	check_match "$(<2)" 'Samples: .*pebs/loads'
-	check_match "$(<3)" 'Load Local HITM +: +[1-9]'
-	check_match "$(<4)" '[1-9][0-9]{3} +pebs/event=0xc0/u'
+	check_match "$(<./2)" 'Samples: .*pebs/loads'
+	check_match "$(<./3)" 'Load Local HITM +: +[1-9]'
+	check_match "$(<./4)" '[1-9][0-9]{3} +pebs/event=0xc0/u'
 }
 
 test_sysfs() {
 	need_lab 'it needs a PMU that is not hybrid'
 	run_page sysfs
-	check_match "$(<1)" 'events/loads:event=0xcd,umask=0x1'
+	check_match "$(<./1)" 'events/loads:event=0xcd,umask=0x1'
 }
 
 test_omr() {

@@ -165,10 +165,12 @@ static void of_a_buffer(void)
 	prepare(PAGES);
 	set("verbose", 1);
 	/* A DS buffer is the built-in driver's. If it gets none, the module's own must record. */
-	if (is_architectural(&pmu))
-		CHECK_GE(fail_each_in_turn(attempt_open), cpu_count());
-	else
+	if (!is_architectural(&pmu)) {
 		CHECK_EQ(fail_each_in_turn(attempt_open), 0);
+		CHECK_GE(klog_count(klog, "FAULT_INJECTION"), cpu_count());
+		return;
+	}
+	CHECK_GE(fail_each_in_turn(attempt_open), cpu_count());
 	CHECK_EQ(klog_count(klog, "FAULT_INJECTION"), 0);
 }
 
