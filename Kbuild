@@ -3,15 +3,13 @@
 obj-m := pebs.o
 
 pebs-y := omr/cores.o omr/omr.o
-# Pure: no register, no global.
-pebs-y += $(addprefix pebs/, assign.o branch.o caps.o cores.o encode.o frequency.o limit.o record.o \
-	rewind.o)
-# The sample path, which runs with interrupts off or in NMI context.
-pebs-y += $(addprefix pebs/, buffer_arch.o buffer_ds.o callstack.o count.o counters.o drain.o \
-	group.o guest.o lbr.o nmi.o output.o registers.o regs.o tasks.o timer.o)
-# Opening events, and owning the hardware.
-pebs-y += $(addprefix pebs/, cpu.o event.o main.o owner.o placeholder.o pmu.o power.o \
-	settings.o sysfs.o)
+pebs-y += $(addprefix pebs/lib/, assign.o caps.o cpu_table.o encode.o frame.o frequency.o lbr_format.o parse.o throttle.o)
+pebs-y += $(addprefix pebs/hw/, buffer_arch.o buffer_ds.o lbr.o msr.o)
+pebs-y += $(addprefix pebs/sample/, drain.o output.o period.o pt_regs.o)
+pebs-y += $(addprefix pebs/run/, commit.o kvm.o lbr_stacks.o nmi.o place.o switch.o timer.o)
+pebs-y += $(addprefix pebs/host/, hold.o placeholder.o power.o rivals.o settings.o takeover.o)
+pebs-y += $(addprefix pebs/perf/, callbacks.o group.o open.o register.o sysfs.o)
+pebs-y += pebs/state.o pebs/main.o
 
 ccflags-y := -I$(obj)/probes -DPEBS_VERSION='"$(file <$(src)/VERSION)"'
 ccflags-y += -D'pr_fmt(fmt)="pebs: " fmt'

@@ -2,7 +2,7 @@
 /* Counter assignment, against a search of every arrangement. */
 #include <linux/sched.h>
 
-#include "pebs/assign.h"
+#include "pebs/lib/assign.h"
 #include "suite.h"
 
 #define NR_CASES	100000

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Branch filters and entries. Register values are those of Linux's intel/lbr.c. */
-#include "pebs/branch.h"
+#include "pebs/lib/lbr_format.h"
 #include "suite.h"
 
 #define WANT(what)	PERF_SAMPLE_BRANCH_##what

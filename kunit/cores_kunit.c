@@ -3,7 +3,7 @@
 #include <linux/swab.h>
 
 #include "cpus.h"
-#include "pebs/encode.h"
+#include "pebs/lib/encode.h"
 
 struct vector {
 	u16 last;

@@ -2,7 +2,7 @@
 #ifndef PEBS_KUNIT_CPUS_H
 #define PEBS_KUNIT_CPUS_H
 
-#include "pebs/caps.h"
+#include "pebs/lib/caps.h"
 #include "suite.h"
 
 /* The top byte of CPUID leaf 0x1A. The native model is in the low bits. */

@@ -3,7 +3,7 @@
 #include <linux/string.h>
 
 #include "cpus.h"
-#include "pebs/encode.h"
+#include "pebs/lib/encode.h"
 
 #define NR_RANDOM_CASES	20000
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Frequency mode, in a closed loop with a simulated counter. */
-#include "pebs/frequency.h"
+#include "pebs/lib/frequency.h"
 #include "suite.h"
 
 #define STEP_NS		(20 * NSEC_PER_USEC)

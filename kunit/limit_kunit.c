@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The rate limit, in a closed loop with an event that stops while its debt is excessive. */
-#include "pebs/limit.h"
+#include "pebs/lib/throttle.h"
 #include "suite.h"
 
 #define RUN_NS		(2 * NSEC_PER_SEC)

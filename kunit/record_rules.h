@@ -3,7 +3,7 @@
 #ifndef PEBS_KUNIT_RECORD_RULES_H
 #define PEBS_KUNIT_RECORD_RULES_H
 
-#include "pebs/record.h"
+#include "pebs/lib/parse.h"
 
 static inline bool part_is_sound(const struct pebs_layout *layout, bool present, size_t offset,
 				 size_t size)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Taking the stack and frame pointers back over one instruction. */
-#include "pebs/rewind.h"
+#include "pebs/lib/frame.h"
 #include "suite.h"
 
 #define SP_BEFORE	0x7000

@@ -103,15 +103,10 @@ static inline bool pebs_has_bpf(const struct perf_event *event)
 }
 #endif
 
-bool pebs_runs_on(struct pmu *pmu, int cpu);
-
 #ifdef HAVE_PMU_CONTEXTS
 
-static inline bool pebs_filter(struct pmu *pmu, int cpu)
-{
-	return !pebs_runs_on(pmu, cpu);
-}
-
+#define PEBS_DEFINE_FILTER(runs_on) \
+	static bool pebs_filter(struct pmu *pmu, int cpu) { return !runs_on(pmu, cpu); }
 #define PEBS_FILTER_CALLBACK	.filter = pebs_filter
 
 /* The context that holds a task's hardware events. Under RCU. */
@@ -129,11 +124,8 @@ static inline void pebs_check_context(struct perf_event *event) {}
 
 #else /* Before 6.2 a task has a hardware and a software context, each tied to one PMU. */
 
-static inline int pebs_filter(struct perf_event *event)
-{
-	return pebs_runs_on(event->pmu, smp_processor_id());
-}
-
+#define PEBS_DEFINE_FILTER(runs_on) \
+	static int pebs_filter(struct perf_event *e) { return runs_on(e->pmu, smp_processor_id()); }
 #define PEBS_FILTER_CALLBACK	.filter_match = pebs_filter
 
 static inline struct perf_event_context *pebs_hardware_context(struct task_struct *task)

@@ -7,12 +7,12 @@
  */
 #include <linux/module.h>
 
-#include "cpu.h"
-#include "nmi.h"
-#include "owner.h"
-#include "pmu.h"
-#include "power.h"
-#include "registers.h"
+#include "host/takeover.h"
+#include "run/nmi.h"
+#include "host/hold.h"
+#include "perf/register.h"
+#include "host/power.h"
+#include "hw/msr.h"
 
 static int __init pebs_init(void)
 {

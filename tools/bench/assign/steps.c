@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <x86intrin.h>
 
-#include "pebs/assign.h"
+#include "pebs/lib/assign.h"
 
 #define TARGET		5000
 #define NR_GENERAL	10

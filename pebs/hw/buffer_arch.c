@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The buffer of architectural PEBS: physical memory, described by registers. */
+#include <linux/bitfield.h>
+#include <linux/io.h>
+
+#include "buffer.h"
+#include "msr.h"
+
+#define MSR_BASE		0x3f4
+#define MSR_INDEX		0x3f5
+
+/* The offset field is in 16-byte units at bit 4, so unshifted it is in bytes. */
+#define INDEX_OFFSET		GENMASK_ULL(26, 4)
+#define INDEX_FULL		BIT_ULL(31)
+#define INDEX_ENABLE		BIT_ULL(32)
+#define INDEX_THRESHOLD		GENMASK_ULL(58, 36)
+#define INDEX_UNIT		16
+
+#define CFG_C_RELOAD		GENMASK_ULL(31, 0)
+#define CFG_C_BRANCHES		GENMASK_ULL(41, 40)
+#define CFG_C_XMM		BIT_ULL(49)
+#define CFG_C_GPRS		BIT_ULL(61)
+#define CFG_C_MEMORY		BIT_ULL(62)
+#define CFG_C_ENABLE		BIT_ULL(63)
+
+static int arch_alloc(struct pebs_hw *hw, unsigned int number)
+{
+	return pebs_alloc_own_buffer(&hw->buffer, number);
+}
+
+static u64 empty_index(const struct pebs_buffer *buffer)
+{
+	return INDEX_ENABLE | FIELD_PREP(INDEX_THRESHOLD, buffer->threshold / INDEX_UNIT);
+}
+
+static void arch_rewind(struct pebs_hw *hw)
+{
+	pebs_wrmsr(MSR_INDEX, empty_index(&hw->buffer));
+}
+
+static void arch_attach(struct pebs_hw *hw)
+{
+	u64 counters = hw->caps->precise;
+
+	while (counters) {
+		unsigned int counter = pebs_pop_bit(&counters);
+
+		pebs_claim_control(hw, PEBS_CONTROL_CFG_C + counter,
+				   pebs_cfg_c_address(counter), 0);
+	}
+	hw->buffer.found[0] = pebs_rdmsr(MSR_INDEX);
+	pebs_claim_control(hw, PEBS_CONTROL_BUFFER, MSR_BASE,
+			   virt_to_phys(hw->buffer.base) | PEBS_BUFFER_ORDER);
+	arch_rewind(hw);
+}
+
+static void arch_detach(struct pebs_hw *hw)
+{
+	pebs_wrmsr(MSR_INDEX, hw->buffer.found[0]);
+}
+
+static u64 group_bits(unsigned int groups)
+{
+	return (groups & PEBS_GROUP_MEMORY ? CFG_C_MEMORY : 0) |
+	       (groups & PEBS_GROUP_GPRS ? CFG_C_GPRS : 0) |
+	       (groups & PEBS_GROUP_XMM ? CFG_C_XMM : 0) |
+	       (groups & PEBS_GROUP_BRANCHES ? CFG_C_BRANCHES : 0);
+}
+
+/* Counters could have different groups, but records of one layout parse fastest. */
+static void arch_arm(struct pebs_hw *hw, size_t threshold)
+{
+	struct pebs_buffer *buffer = &hw->buffer;
+	u64 counters = buffer->armed & ~hw->recording;
+	u64 armed = CFG_C_ENABLE | group_bits(buffer->groups);
+
+	while (counters)
+		pebs_set_control(hw, PEBS_CONTROL_CFG_C + pebs_pop_bit(&counters), 0);
+	for (counters = hw->recording; counters;) {
+		unsigned int counter = pebs_pop_bit(&counters);
+
+		pebs_set_control(hw, PEBS_CONTROL_CFG_C + counter,
+				 armed | (-(u64)hw->reload[counter] & CFG_C_RELOAD));
+	}
+	if (buffer->threshold != threshold) {
+		buffer->threshold = threshold;
+		arch_rewind(hw);
+	}
+}
+
+static size_t arch_fill(struct pebs_hw *hw)
+{
+	u64 index = pebs_rdmsr(MSR_INDEX);
+
+	hw->buffer.full = index & INDEX_FULL;
+	return min_t(size_t, index & INDEX_OFFSET, hw->buffer.size);
+}
+
+const struct pebs_buffer_ops pebs_arch_buffer = {
+	.alloc = arch_alloc,
+	.attach = arch_attach,
+	.detach = arch_detach,
+	.arm = arch_arm,
+	.fill = arch_fill,
+	.rewind = arch_rewind,
+};

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PEBS_HW_H
+#define PEBS_HW_H
+
+#include "../compat.h"
+#include "../lib/assign.h"
+#include "../lib/bits.h"
+#include "../lib/caps.h"
+#include "../lib/parse.h"
+
+/* Control registers, in the order in which they are restored. */
+enum pebs_control_id {
+	PEBS_CONTROL_SELECT,
+	PEBS_CONTROL_FIXED = PEBS_CONTROL_SELECT + PEBS_MAX_GENERAL,
+	PEBS_CONTROL_CFG_B,
+	PEBS_CONTROL_CFG_C = PEBS_CONTROL_CFG_B + PEBS_MAX_COUNTERS,
+	PEBS_CONTROL_EXTRA = PEBS_CONTROL_CFG_C + PEBS_MAX_COUNTERS,
+	PEBS_CONTROL_DS_ENABLE = PEBS_CONTROL_EXTRA + PEBS_MAX_EXTRAS,
+	PEBS_CONTROL_DS_GROUPS,
+	PEBS_CONTROL_BUFFER,
+	PEBS_CONTROL_LBR_FILTER,
+	PEBS_CONTROL_LBR_DEPTH,
+	PEBS_NR_CONTROLS
+};
+
+/**
+ * struct pebs_control - a control register that we have taken over
+ * @value: what we last wrote
+ * @found: what it held before, which the built-in driver may have cached
+ * @msr: its address; 0 if it is not ours
+ */
+struct pebs_control {
+	u64 value;
+	u64 found;
+	u32 msr;
+};
+
+/**
+ * struct pebs_buffer - where a CPU writes its records
+ * @base: its start; NULL if there is none
+ * @size: in bytes
+ * @threshold: how full it gets before an interrupt
+ * @groups: the PEBS_GROUP_* of every record in it
+ * @record_size: the size of such a record in one piece
+ * @armed: the counters that can write to it
+ * @full: the last drain found no room left
+ * @layout: of the last record
+ * @area: the DS area
+ * @found: the index register, or the DS area's four PEBS fields, as they were
+ * @own_pages: the buffer, if we allocated it
+ * @own_area: the DS area, if we allocated it
+ */
+struct pebs_buffer {
+	void *base;
+	size_t size;
+	size_t threshold;
+	unsigned int groups;
+	size_t record_size;
+	u64 armed;
+	bool full;
+	struct pebs_layout layout;
+	struct pebs_ds_area *area;
+	u64 found[4];
+	struct page *own_pages;
+	struct page *own_area;
+};
+
+/* One CPU's registers. Only hw/ reads or writes one. */
+struct pebs_hw {
+	const struct pebs_caps *caps;
+	const struct pebs_buffer_ops *ops;
+	u64 enabled;
+	u64 recording;
+	u64 global_control;
+	u64 frozen;
+	u64 frozen_fixed;
+	u64 lbr_control;
+	u64 debug_control;
+	bool halted;
+	struct pebs_buffer buffer;
+	u64 select[PEBS_MAX_COUNTERS];
+	u32 reload[PEBS_MAX_COUNTERS];
+	struct pebs_control controls[PEBS_NR_CONTROLS];
+};
+
+#endif

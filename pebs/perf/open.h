@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PEBS_OPEN_H
+#define PEBS_OPEN_H
+
+#include "../state.h"
+
+struct pebs_refusal pebs_group_validate(struct pebs_event *pe);
+int pebs_event_init(struct perf_event *event);
+int pebs_check_period(struct perf_event *event, u64 period);
+
+#endif

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What no interrupt announces: a batch growing old, the end of a throttle, a
+ * lost interrupt, and registers that someone else has written.
+ *
+ * The timer starts with a CPU's first event and stops when it finds none, so a
+ * task switch never has to cancel it.
+ */
+#include "../sample/period.h"
+#include "commit.h"
+#include "timer.h"
+
+/* perf sorts by time within a round of its rings. Older samples would come out of order. */
+#define MAX_BATCH_AGE	(10 * NSEC_PER_MSEC)
+#define AUDIT_INTERVAL	(100 * NSEC_PER_MSEC)
+#define TIMER_MODE	HRTIMER_MODE_REL_PINNED_HARD
+
+/* A bit that is still set with interrupts taken as usual was never announced. */
+static void recover_lost_interrupt(struct pebs_cpu *cpu)
+{
+	u64 status = pebs_read_status() & (PEBS_STATUS_THRESHOLD | PEBS_STATUS_LBR_FROZEN |
+					   cpu->load.interrupting);
+
+	if (status) {
+		pebs_unload(cpu, cpu->hw.recording | cpu->load.interrupting);
+		pebs_acknowledge(status);
+	}
+}
+
+/* What runs is read back each time, before a drain rewrites it; the rest now and then. */
+static bool registers_changed(struct pebs_cpu *cpu, u64 now)
+{
+	if (pebs_enables_changed(&cpu->hw))
+		return true;
+	if (now - cpu->timer.audited < AUDIT_INTERVAL)
+		return false;
+	cpu->timer.audited = now;
+	return pebs_controls_changed(&cpu->hw) || pebs_pmi_is_masked();
+}
+
+static void repair_registers(struct pebs_cpu *cpu)
+{
+	u64 counters = cpu->load.loaded;
+
+	pebs_halt(&cpu->hw);
+	pebs_unload(cpu, counters);
+	pebs_rewrite_controls(&cpu->hw);
+	pebs_unmask_pmi();
+	cpu->stats[PEBS_REPAIRS]++;
+	while (counters) {
+		struct pebs_event *pe = pebs_pop_event(cpu, &counters);
+
+		if (pe->event)
+			pebs_count_loss(pe, 1);
+	}
+}
+
+static void note_punctual(struct pebs_cpu *cpu, u64 now)
+{
+	cpu->timer.punctual = now;
+	cpu->timer.late_interrupts = 0;
+}
+
+static enum hrtimer_restart on_timer(struct hrtimer *timer)
+{
+	struct pebs_cpu *cpu = container_of(timer, struct pebs_cpu, timer.hrtimer);
+	u64 now = pebs_now(), age = now - cpu->drain.drained, counters;
+
+	if (cpu != pebs_this_cpu() || !cpu->hold.usable || !cpu->slots.schedule.used) {
+		cpu->timer.running = false;
+		return HRTIMER_NORESTART;
+	}
+
+	pebs_enter(cpu);
+	if (now < cpu->timer.due + MAX_BATCH_AGE)
+		note_punctual(cpu, now);
+	if (registers_changed(cpu, now))
+		repair_registers(cpu);
+	/* KVM skips its exit tracepoint if an entry fails. */
+	cpu->load.in_guest = false;
+	pebs_disable_counters(&cpu->hw, cpu->hw.enabled & cpu->load.guest_only);
+
+	/* In frequency mode the tick has drained lately. */
+	if (age >= MAX_BATCH_AGE / 2) {
+		pebs_flush(cpu);
+		age = 0;
+	}
+	for (counters = cpu->load.loaded & ~cpu->hw.recording; counters;) {
+		struct pebs_event *pe = pebs_pop_event(cpu, &counters);
+
+		pebs_count_update(cpu, pe);
+		pebs_count_review(cpu, pe, pebs_now(), NULL);
+	}
+	recover_lost_interrupt(cpu);
+	pebs_leave(cpu);
+
+	cpu->timer.due = now + MAX_BATCH_AGE - age;
+	hrtimer_set_expires(timer, ktime_add_ns(ktime_get(), MAX_BATCH_AGE - age));
+	return HRTIMER_RESTART;
+}
+
+/**
+ * pebs_timer_init() - prepare a CPU's timer
+ * @cpu: any CPU
+ */
+void pebs_timer_init(struct pebs_cpu *cpu)
+{
+	pebs_hrtimer_setup(&cpu->timer.hrtimer, TIMER_MODE, on_timer);
+}
+
+/**
+ * pebs_timer_start() - set the timer to fire after the longest age of a batch
+ * @cpu: this CPU, with interrupts off but not in NMI context
+ */
+void pebs_timer_start(struct pebs_cpu *cpu)
+{
+	cpu->timer.running = true;
+	note_punctual(cpu, pebs_now());
+	cpu->timer.due = cpu->timer.punctual + MAX_BATCH_AGE;
+	hrtimer_start(&cpu->timer.hrtimer, ns_to_ktime(MAX_BATCH_AGE), TIMER_MODE);
+}
+
+/**
+ * pebs_timer_postpone() - spare the CPU an interrupt that would find nothing to do
+ * @cpu: this CPU, in an open section, whose buffer the tick has just drained
+ */
+void pebs_timer_postpone(struct pebs_cpu *cpu)
+{
+	u64 polled = cpu->load.loaded & ~cpu->hw.recording;
+
+	if (cpu->slots.helper_users)
+		polled &= ~BIT_ULL(cpu->slots.helper.counter);
+	if (!polled && cpu->timer.running && cpu->drain.drained - cpu->timer.audited < AUDIT_INTERVAL &&
+	    cpu->timer.due - cpu->drain.drained < TICK_NSEC + NSEC_PER_MSEC)
+		pebs_timer_start(cpu);
+}
+
+/**
+ * pebs_timer_cancel() - stop a CPU's timer
+ * @cpu: one on which nothing is usable
+ */
+void pebs_timer_cancel(struct pebs_cpu *cpu)
+{
+	hrtimer_cancel(&cpu->timer.hrtimer);
+	cpu->timer.running = false;
+}
+
+/*
+ * The rate limit sees only the time in our own code. If interrupts keep coming
+ * and the timer has not been on time for this long, they are starving the CPU
+ * all the same, and are throttled whatever the limits.
+ */
+#define STARVING_INTERRUPTS	32
+
+noinline void pebs_timer_starved(struct pebs_cpu *cpu, u64 now)
+{
+	u64 counters = cpu->hw.recording | cpu->load.interrupting;
+
+	if (++cpu->timer.late_interrupts < STARVING_INTERRUPTS)
+		return;
+	cpu->timer.punctual = now;
+	cpu->timer.late_interrupts = 0;
+	cpu->stale |= counters;
+	while (counters)
+		pebs_pop_event(cpu, &counters)->throttle.debt.interrupts += 3 * MAX_STARVATION;
+}
+
