@@ -19,8 +19,6 @@ configure() {
 }
 
 build_debug() {
-	# Under emulation, the other formats take seconds to unpack at each boot.
-	apt-get install -y lz4
 	configure
 	# Only TCP uses this object, and some releases cannot link it without TCP: empty it.
 	make+=(CFLAGS_request_sock.o=-fwhole-program)

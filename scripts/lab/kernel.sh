@@ -1,8 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# In the lab's root: unpacks the Debian kernel $1, its headers and the perf of its series.
+# In the lab's root: unpacks the Debian kernel $1 and its headers.
 # Installing the packages instead would pull in a boot loader's worth of hooks.
 set -euo pipefail
+# shellcheck source=scripts/lab/archive.sh
+source scripts/lab/archive.sh
 
 read -r name series flavour oldest < <(awk -v name="$1" '$1 == name' scripts/lab/kernels.list)
 work=$(mktemp -d)
@@ -16,9 +18,7 @@ dependencies() {
 }
 
 apt-get update
-# The archive keeps more images than headers.
-release=$(apt-cache pkgnames "linux-headers-$series." | sed 's/^linux-headers-//' |
-	grep -E "^[0-9.]+(-[0-9]+|\+deb[0-9.+]+)-$flavour\$" | sort -V ${oldest:+-r} | tail -n 1)
+release=$(choose_kernel "$series" "$flavour" "$oldest")
 {
 	echo "linux-image-$release" "linux-headers-$release"
 	dependencies "linux-image-$release" '^linux-(base|binary|modules)-'
@@ -35,30 +35,10 @@ find "/lib/modules/$release/kernel" -depth -regextype egrep \( -type d -empty -o
 depmod "$release"
 
 kernel=/lab/kernels/$name
-mkdir -p "$kernel" "/lab/perf/$series"
+mkdir -p "$kernel"
 echo "$release" >"$kernel/release"
 image=/lib/modules/$release/vmlinuz
 [[ -e $image ]] || image=/boot/vmlinuz-$release
 ln -sfn "$image" "$kernel/vmlinuz"
 ln -sfn "/lib/modules/$release/build" "$kernel/build"
-ln -sfn "/lab/perf/$series/usr/bin" "$kernel/bin"
-
-# An old kernel borrows the perf of its series, if that is there.
-[[ -z $oldest || ! -e $kernel/bin/perf ]] || exit 0
-
-# perf's libraries that this root lacks go beside it, since they may conflict with newer ones.
-perf=linux-perf=$(apt-cache madison linux-perf | awk -v s="$series." 'index($3, s) == 1 { print $3 }' |
-	sort -V | tail -n 1)
-rm ./*.deb
-apt-get download "$perf"
-dpkg-deb -x linux-perf_*.deb "/lab/perf/$series"
-if [[ $series == 6.1 ]]; then
-	rm ./*.deb
-	apt-get download libperl5.36 libpython3.11
-	for package in ./*.deb; do
-		dpkg-deb -x "$package" "/lab/perf/$series"
-	done
-	echo "/lab/perf/$series/usr/lib/x86_64-linux-gnu" >/etc/ld.so.conf.d/lab.conf
-	ldconfig
-fi
-"$kernel/bin/perf" --version
+ln -sfn "/lab/perf/${series%+}/usr/bin" "$kernel/bin"
