@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Lays the product's identity, clock and PMU over what QEMU's Westmere answers. */
+/* Lays the product's identity, clock and PMU over QEMU's Westmere, which lab-run extends. */
 #include "qemu/osdep.h"
 #include "model.h"
 
 #define WESTMERE_LAST_LEAF	0xb
+#define XSAVE_LEAF		0xd
 #define LAST_LEAF		0x23
 #define ARCH_EVENTS		8
 #define ARCH_EVENT_SLOTS	BIT(7)
@@ -82,7 +83,7 @@ static void intel_leaf(const struct pmu *pmu, u32 leaf, u32 subleaf, struct answ
 {
 	const struct features *has = &pmu->has;
 
-	if (leaf > WESTMERE_LAST_LEAF && leaf <= LAST_LEAF)
+	if (leaf > WESTMERE_LAST_LEAF && leaf <= LAST_LEAF && leaf != XSAVE_LEAF)
 		*answer = (struct answer){};
 	switch (leaf) {
 	case 0:

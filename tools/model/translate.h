@@ -53,7 +53,7 @@ static void pmu_gen_end(DisasContext *s)
 
 static void pmu_gen_access(DisasContext *s, TCGv address, int kind)
 {
-	if (!(s->flags & PMU_TB_STEP) || s->pmu_accesses == PMU_MAX_ACCESSES)
+	if (!(s->flags & PMU_TB_STEP) || !kind || s->pmu_accesses == PMU_MAX_ACCESSES)
 		return;
 	tcg_gen_st_tl(address, tcg_env, offsetof(CPUX86State, pmu.address[s->pmu_accesses]));
 	tcg_gen_st8_i32(tcg_constant_i32(kind), tcg_env,
@@ -70,13 +70,15 @@ static void pmu_gen_access(DisasContext *s, TCGv address, int kind)
 #define pmu_store(...)	pmu_noted(PMU_STORE, __VA_ARGS__)
 #define pmu_update(...)	pmu_noted(PMU_LOAD | PMU_STORE, __VA_ARGS__)
 #define pmu_atomic(...)	pmu_noted(PMU_LOAD | PMU_STORE | PMU_LOCKED, __VA_ARGS__)
+/* QEMU moves a 32-byte vector in two halves, where a CPU makes one access. */
+#define pmu_vector(kind, ...) pmu_noted(s->pmu_accesses ? 0 : (kind), __VA_ARGS__)
 
 #define tcg_gen_qemu_ld_i32(...) pmu_load(tcg_gen_qemu_ld_i32, __VA_ARGS__)
 #define tcg_gen_qemu_st_i32(...) pmu_store(tcg_gen_qemu_st_i32, __VA_ARGS__)
 #define tcg_gen_qemu_ld_i64(...) pmu_load(tcg_gen_qemu_ld_i64, __VA_ARGS__)
 #define tcg_gen_qemu_st_i64(...) pmu_store(tcg_gen_qemu_st_i64, __VA_ARGS__)
-#define tcg_gen_qemu_ld_i128(...) pmu_load(tcg_gen_qemu_ld_i128, __VA_ARGS__)
-#define tcg_gen_qemu_st_i128(...) pmu_store(tcg_gen_qemu_st_i128, __VA_ARGS__)
+#define tcg_gen_qemu_ld_i128(...) pmu_vector(PMU_LOAD, tcg_gen_qemu_ld_i128, __VA_ARGS__)
+#define tcg_gen_qemu_st_i128(...) pmu_vector(PMU_STORE, tcg_gen_qemu_st_i128, __VA_ARGS__)
 #define tcg_gen_nonatomic_cmpxchg_i64(...) pmu_update(tcg_gen_nonatomic_cmpxchg_i64, __VA_ARGS__)
 #define tcg_gen_nonatomic_cmpxchg_i128(...) pmu_update(tcg_gen_nonatomic_cmpxchg_i128, __VA_ARGS__)
 #define tcg_gen_atomic_cmpxchg_i128(...) pmu_atomic(tcg_gen_atomic_cmpxchg_i128, __VA_ARGS__)

@@ -12,6 +12,7 @@ flags := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -pthread -fno-pie -MMD -
 link_flags := -pthread -no-pie -Wl,-z,now
 
 all: $(tests)
+	$(MAKE) -C ../workloads 32-bit
 
 $(build)/bin/test-%: $(objects)/%.c.o $(library)
 	@mkdir -p $(@D)
