@@ -2,14 +2,7 @@
 
 obj-m := pebs.o
 
-pebs-y := omr/cores.o omr/omr.o
-pebs-y += $(addprefix pebs/lib/, assign.o caps.o cpu_table.o encode.o frame.o frequency.o lbr_format.o parse.o throttle.o)
-pebs-y += $(addprefix pebs/hw/, buffer_arch.o buffer_ds.o lbr.o msr.o)
-pebs-y += $(addprefix pebs/sample/, drain.o output.o period.o pt_regs.o)
-pebs-y += $(addprefix pebs/run/, commit.o kvm.o lbr_stacks.o nmi.o place.o switch.o timer.o)
-pebs-y += $(addprefix pebs/host/, hold.o placeholder.o power.o rivals.o settings.o takeover.o)
-pebs-y += $(addprefix pebs/perf/, callbacks.o group.o open.o register.o sysfs.o)
-pebs-y += pebs/state.o pebs/main.o
+pebs-y := $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/omr/*.c $(src)/pebs/*.c $(src)/pebs/*/*.c)))
 
 ccflags-y := -I$(obj)/probes -DPEBS_VERSION='"$(file <$(src)/VERSION)"'
 ccflags-y += -D'pr_fmt(fmt)="pebs: " fmt'

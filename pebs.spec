@@ -42,7 +42,7 @@ right events, and shows which cache or memory region served the loads.
 %install
 %make_install -C tools/pebs PREFIX=%{_prefix}
 mkdir -p %{buildroot}%{module_source}
-cp -r --parents dkms.conf Kbuild VERSION omr pebs scripts/probes %{buildroot}%{module_source}
+scripts/module-sources | xargs cp --parents -t %{buildroot}%{module_source} dkms.conf
 
 # Missing headers must not fail the transaction; DKMS builds once they come.
 %post dkms

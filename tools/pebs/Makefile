@@ -13,7 +13,7 @@ filter := libexec/pebs/dlfilter.so
 manual := share/man/man1/pebs.1
 completion := share/bash-completion/completions/pebs
 
-sources := $(filter-out dlfilter.c,$(sort $(wildcard *.c))) $(TOP)/omr/omr.c $(TOP)/omr/cores.c
+sources := $(filter-out dlfilter.c,$(sort $(wildcard *.c))) $(wildcard $(TOP)/omr/*.c)
 headers := $(wildcard *.h) $(TOP)/omr/omr.h
 
 .PHONY: all install uninstall clean
