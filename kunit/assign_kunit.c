@@ -7,18 +7,18 @@
 
 #define NR_CASES	100000
 #define NR_ORDER_CASES	2000
-#define MAX_CLAIMS	16
+#define MAX_EVENTS	16
 #define IMPOSSIBLE	100
-/* No claim allows this counter. */
+/* No event allows this counter. */
 #define NO_PREFERENCE	PEBS_MAX_GENERAL
 
-/* A schedule, and the claims as its user sees them: by following the placements alone. */
+/* A schedule, and the events as its user sees them: by following the placements alone. */
 struct cpu {
 	struct kunit *test;
 	unsigned int seed;
 	struct pebs_schedule schedule;
-	struct pebs_claim claims[MAX_CLAIMS];
-	u8 counters[MAX_CLAIMS];
+	struct pebs_needs events[MAX_EVENTS];
+	u8 counters[MAX_EVENTS];
 	unsigned int count;
 };
 
@@ -32,14 +32,14 @@ struct cpu {
 					     #condition);				\
 	})
 
-/* The fewest running claims that must move for claims @i to cpu->count, the new one, to fit. */
+/* The fewest running events that must move for events @i to cpu->count, the new one, to fit. */
 static unsigned int fewest_moves(const struct cpu *cpu, unsigned int i, u64 taken)
 {
 	unsigned int best = IMPOSSIBLE;
 
 	if (i > cpu->count)
 		return 0;
-	for (u64 left = cpu->claims[i].counters & ~taken; left && best; left &= left - 1) {
+	for (u64 left = cpu->events[i].counters & ~taken; left && best; left &= left - 1) {
 		unsigned int counter = __ffs64(left);
 		unsigned int moves = i < cpu->count && counter != cpu->counters[i];
 
@@ -49,21 +49,21 @@ static unsigned int fewest_moves(const struct cpu *cpu, unsigned int i, u64 take
 	return best;
 }
 
-/* Whether claims @i to cpu->count can each have a register that holds its value. */
+/* Whether events @i to cpu->count can each have a register that holds its value. */
 static bool extras_fit(const struct cpu *cpu, unsigned int i, u64 taken, u64 *values)
 {
-	const struct pebs_claim *claim = &cpu->claims[i];
+	const struct pebs_needs *needs = &cpu->events[i];
 
 	if (i > cpu->count)
 		return true;
-	if (!claim->extras)
+	if (!needs->extras)
 		return extras_fit(cpu, i + 1, taken, values);
-	for (u64 left = claim->extras; left; left &= left - 1) {
+	for (u64 left = needs->extras; left; left &= left - 1) {
 		unsigned int extra = __ffs64(left);
 
-		if ((taken & BIT_ULL(extra)) && values[extra] != claim->value)
+		if ((taken & BIT_ULL(extra)) && values[extra] != needs->value)
 			continue;
-		values[extra] = claim->value;
+		values[extra] = needs->value;
 		if (extras_fit(cpu, i + 1, taken | BIT_ULL(extra), values))
 			return true;
 	}
@@ -72,31 +72,31 @@ static bool extras_fit(const struct cpu *cpu, unsigned int i, u64 taken, u64 *va
 
 static bool shared_registers_fit(const struct cpu *cpu)
 {
-	u64 control = cpu->claims[cpu->count].branch_control, values[PEBS_MAX_EXTRAS];
+	u64 control = cpu->events[cpu->count].branch_control, values[PEBS_MAX_EXTRAS];
 
 	for (unsigned int i = 0; control && i < cpu->count; i++)
-		if (cpu->claims[i].branch_control && cpu->claims[i].branch_control != control)
+		if (cpu->events[i].branch_control && cpu->events[i].branch_control != control)
 			return false;
 	return extras_fit(cpu, 0, 0, values);
 }
 
-/* Each claim has an allowed counter to itself and its value in place. Nothing else is held. */
+/* Each event has an allowed counter to itself and its value in place. Nothing else is held. */
 static void check_schedule(const struct cpu *cpu)
 {
 	u64 counters = 0, extras = 0, control = 0;
 
 	for (unsigned int i = 0; i < cpu->count; i++) {
-		const struct pebs_claim *claim = &cpu->claims[i];
-		int extra = pebs_assigned_extra(&cpu->schedule, claim);
+		const struct pebs_needs *needs = &cpu->events[i];
+		int extra = pebs_assigned_extra(&cpu->schedule, needs);
 
-		REQUIRE(cpu, claim->counters & ~counters & BIT_ULL(cpu->counters[i]));
+		REQUIRE(cpu, needs->counters & ~counters & BIT_ULL(cpu->counters[i]));
 		counters |= BIT_ULL(cpu->counters[i]);
-		control |= claim->branch_control;
-		REQUIRE(cpu, (extra >= 0) == !!claim->extras);
+		control |= needs->branch_control;
+		REQUIRE(cpu, (extra >= 0) == !!needs->extras);
 		if (extra < 0)
 			continue;
-		REQUIRE(cpu, claim->extras & BIT_ULL(extra));
-		REQUIRE(cpu, cpu->schedule.values[extra] == claim->value);
+		REQUIRE(cpu, needs->extras & BIT_ULL(extra));
+		REQUIRE(cpu, cpu->schedule.values[extra] == needs->value);
 		extras |= BIT_ULL(extra);
 	}
 	REQUIRE(cpu, cpu->schedule.used == counters);
@@ -119,41 +119,41 @@ static void follow_path(struct cpu *cpu, const struct pebs_placement *placement)
 
 static bool extras_have_moved(const struct cpu *cpu, const struct pebs_schedule *before)
 {
-	for (const struct pebs_claim *c = cpu->claims; c < cpu->claims + cpu->count; c++)
+	for (const struct pebs_needs *c = cpu->events; c < cpu->events + cpu->count; c++)
 		if (pebs_assigned_extra(before, c) != pebs_assigned_extra(&cpu->schedule, c))
 			return true;
 	return false;
 }
 
-/* Returns how many running claims changed counters, or IMPOSSIBLE. */
-static unsigned int add(struct cpu *cpu, struct pebs_claim claim, unsigned int preferred)
+/* Returns how many running events changed counters, or IMPOSSIBLE. */
+static unsigned int add(struct cpu *cpu, struct pebs_needs needs, unsigned int preferred)
 {
 	struct pebs_schedule before = cpu->schedule;
 	struct pebs_placement placement;
 
-	if (!pebs_assign(&cpu->schedule, &claim, preferred, &placement)) {
+	if (!pebs_assign(&cpu->schedule, &needs, preferred, &placement)) {
 		/* A refusal may be remembered, and changes nothing else. */
 		before.saturated = cpu->schedule.saturated;
 		REQUIRE(cpu, !memcmp(&before, &cpu->schedule, sizeof(before)));
 		return IMPOSSIBLE;
 	}
-	if (claim.counters & ~before.used & BIT_ULL(preferred))
+	if (needs.counters & ~before.used & BIT_ULL(preferred))
 		REQUIRE(cpu, placement.length == 1 && placement.path[0] == preferred);
-	if ((claim.extras & ~before.extras_used) || pebs_assigned_extra(&before, &claim) >= 0)
+	if ((needs.extras & ~before.extras_used) || pebs_assigned_extra(&before, &needs) >= 0)
 		REQUIRE(cpu, !placement.extras_moved);
 	REQUIRE(cpu, placement.extras_moved == extras_have_moved(cpu, &before));
 
 	follow_path(cpu, &placement);
-	cpu->claims[cpu->count++] = claim;
+	cpu->events[cpu->count++] = needs;
 	check_schedule(cpu);
 	return placement.length - 1;
 }
 
 static void drop(struct cpu *cpu, unsigned int i)
 {
-	pebs_unassign(&cpu->schedule, &cpu->claims[i], cpu->counters[i]);
+	pebs_unassign(&cpu->schedule, &cpu->events[i], cpu->counters[i]);
 	cpu->count--;
-	cpu->claims[i] = cpu->claims[cpu->count];
+	cpu->events[i] = cpu->events[cpu->count];
 	cpu->counters[i] = cpu->counters[cpu->count];
 	check_schedule(cpu);
 }
@@ -171,24 +171,24 @@ static u64 random_counters(struct rnd_state *random, unsigned int most)
 	return counters;
 }
 
-/* A value decides which response registers can hold it: four bits of @valid each. */
-static struct pebs_claim random_claim(struct rnd_state *random, u64 counters, u32 valid)
+/* A value decides which off-core registers can hold it: four bits of @valid each. */
+static struct pebs_needs random_needs(struct rnd_state *random, u64 counters, u32 valid)
 {
-	struct pebs_claim claim = {};
+	struct pebs_needs needs = {};
 	unsigned int kind = random_below(random, 8);
 
-	while (!claim.counters)
-		claim.counters = counters & random_word(random);
+	while (!needs.counters)
+		needs.counters = counters & random_word(random);
 	if (kind < 4) {
-		claim.value = random_below(random, 6);
-		claim.extras = (valid >> 4 * claim.value & 0xf) ?: 0xf;
+		needs.value = random_below(random, 6);
+		needs.extras = (valid >> 4 * needs.value & 0xf) ?: 0xf;
 	} else if (kind == 4) {
-		claim.value = random_below(random, 2);
-		claim.extras = BIT_ULL(PEBS_LATENCY + random_below(random, 4));
+		needs.value = random_below(random, 2);
+		needs.extras = BIT_ULL(PEBS_LATENCY + random_below(random, 4));
 	}
 	if (!random_below(random, 8))
-		claim.branch_control = 1 + random_below(random, 2);
-	return claim;
+		needs.branch_control = 1 + random_below(random, 2);
+	return needs;
 }
 
 /* Tallies the outcomes by the number of moves, from 0 to 3 or more, and then the refusals. */
@@ -199,17 +199,17 @@ static void run_random_case(struct cpu *cpu, unsigned int *outcomes)
 	u32 valid = random_word(&random);
 
 	for (unsigned int step = 0; step < 10; step++) {
-		struct pebs_claim claim = random_claim(&random, counters, valid);
+		struct pebs_needs needs = random_needs(&random, counters, valid);
 		unsigned int moves, expected;
 
 		if (cpu->count && !random_below(&random, 4))
 			drop(cpu, random_below(&random, cpu->count));
-		cpu->claims[cpu->count] = claim;
+		cpu->events[cpu->count] = needs;
 		moves = fewest_moves(cpu, 0, 0);
-		if (pebs_is_saturated(&cpu->schedule, claim.counters))
+		if (pebs_is_saturated(&cpu->schedule, needs.counters))
 			REQUIRE(cpu, moves == IMPOSSIBLE);
 		expected = shared_registers_fit(cpu) ? moves : IMPOSSIBLE;
-		REQUIRE(cpu, add(cpu, claim, random_below(&random, PEBS_MAX_COUNTERS)) == expected);
+		REQUIRE(cpu, add(cpu, needs, random_below(&random, PEBS_MAX_COUNTERS)) == expected);
 		outcomes[expected == IMPOSSIBLE ? 4 : min(expected, 3)]++;
 	}
 	while (cpu->count)
@@ -231,17 +231,17 @@ static void grants_what_fits_with_the_fewest_moves(struct kunit *test)
 		KUNIT_EXPECT_GE_MSG(test, outcomes[i], 20, "outcome %u is hardly tested", i);
 }
 
-static void shuffle(struct rnd_state *random, struct pebs_claim *claims, unsigned int count)
+static void shuffle(struct rnd_state *random, struct pebs_needs *events, unsigned int count)
 {
 	for (; count; count--) {
 		unsigned int other = random_below(random, count);
 
-		swap(claims[count - 1], claims[other]);
+		swap(events[count - 1], events[other]);
 	}
 }
 
-/* Each claim is built around a counter of its own, so the set is known to fit. */
-static unsigned int full_set(struct rnd_state *random, u64 counters, struct pebs_claim *claims)
+/* Each event is built around a counter of its own, so the set is known to fit. */
+static unsigned int full_set(struct rnd_state *random, u64 counters, struct pebs_needs *events)
 {
 	unsigned int count = 0;
 
@@ -249,10 +249,10 @@ static unsigned int full_set(struct rnd_state *random, u64 counters, struct pebs
 		u64 others = random_word(random) & counters;
 
 		others &= random_word(random);
-		claims[count] = (struct pebs_claim) { .counters = (left & -left) | others };
+		events[count] = (struct pebs_needs) { .counters = (left & -left) | others };
 		if (count < PEBS_MAX_EXTRAS) {
-			claims[count].extras = BIT_ULL(count) | (random_word(random) & 0xf);
-			claims[count].value = count;
+			events[count].extras = BIT_ULL(count) | (random_word(random) & 0xf);
+			events[count].value = count;
 		}
 	}
 	return count;
@@ -261,19 +261,19 @@ static unsigned int full_set(struct rnd_state *random, u64 counters, struct pebs
 static void full_set_fits_in_any_order(struct kunit *test)
 {
 	const u64 counters = 0xf000003ff;	/* Lion Cove's 14 */
-	struct pebs_claim claims[MAX_CLAIMS];
+	struct pebs_needs events[MAX_EVENTS];
 	struct cpu *cpu = kunit_kzalloc(test, sizeof(*cpu), GFP_KERNEL);
 
 	KUNIT_ASSERT_NOT_NULL(test, cpu);
 	for (cpu->test = test; cpu->seed < NR_ORDER_CASES; cpu->seed++) {
 		struct rnd_state random = seeded(cpu->seed);
-		unsigned int count = full_set(&random, counters, claims);
+		unsigned int count = full_set(&random, counters, events);
 
 		for (unsigned int order = 0; order < 4; order++) {
-			shuffle(&random, claims, count);
+			shuffle(&random, events, count);
 			for (unsigned int i = 0; i < count; i++)
-				REQUIRE(cpu, add(cpu, claims[i], NO_PREFERENCE) != IMPOSSIBLE);
-			REQUIRE(cpu, add(cpu, (struct pebs_claim) { counters }, 0) == IMPOSSIBLE);
+				REQUIRE(cpu, add(cpu, events[i], NO_PREFERENCE) != IMPOSSIBLE);
+			REQUIRE(cpu, add(cpu, (struct pebs_needs) { counters }, 0) == IMPOSSIBLE);
 			REQUIRE(cpu, pebs_is_saturated(&cpu->schedule, counters));
 			while (cpu->count)
 				drop(cpu, 0);
@@ -283,13 +283,13 @@ static void full_set_fits_in_any_order(struct kunit *test)
 }
 
 /* Claim n may have counter n or n + 1 and sits on the first; the last wants counter 0 alone. */
-static void every_claim_moves_if_it_must(struct kunit *test)
+static void every_event_moves_if_it_must(struct kunit *test)
 {
 	struct cpu cpu = { .test = test };
 
 	for (unsigned int n = 0; n < PEBS_MAX_GENERAL - 1; n++)
-		KUNIT_ASSERT_EQ(test, add(&cpu, (struct pebs_claim) { 3ULL << n }, n), 0);
-	KUNIT_EXPECT_EQ(test, add(&cpu, (struct pebs_claim) { 1 }, 0), PEBS_MAX_GENERAL - 1);
+		KUNIT_ASSERT_EQ(test, add(&cpu, (struct pebs_needs) { 3ULL << n }, n), 0);
+	KUNIT_EXPECT_EQ(test, add(&cpu, (struct pebs_needs) { 1 }, 0), PEBS_MAX_GENERAL - 1);
 }
 
 /* As at a task switch. Each event names its old counter, so no search is needed. */
@@ -297,22 +297,22 @@ static void unchanged_set_returns_to_its_counters(struct kunit *test)
 {
 	static const u64 masks[] = { 0xff, 0xf, 0xfc, 0x3, 0xf, 0x1, 0xfc, 0xff, 0x1000000ff };
 	struct cpu cpu = { .test = test };
-	u8 old[MAX_CLAIMS];
+	u8 old[MAX_EVENTS];
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(masks); i++)
-		KUNIT_ASSERT_NE(test, add(&cpu, (struct pebs_claim) { masks[i] }, 0), IMPOSSIBLE);
+		KUNIT_ASSERT_NE(test, add(&cpu, (struct pebs_needs) { masks[i] }, 0), IMPOSSIBLE);
 	memcpy(old, cpu.counters, sizeof(old));
 	while (cpu.count)
 		drop(&cpu, 0);
 	for (unsigned int i = 0; i < ARRAY_SIZE(masks); i++)
-		KUNIT_ASSERT_EQ(test, add(&cpu, (struct pebs_claim) { masks[i] }, old[i]), 0);
+		KUNIT_ASSERT_EQ(test, add(&cpu, (struct pebs_needs) { masks[i] }, old[i]), 0);
 	KUNIT_EXPECT_MEMEQ(test, cpu.counters, old, ARRAY_SIZE(masks));
 }
 
 static void latency_register_is_shared_by_equal_thresholds(struct kunit *test)
 {
-	const struct pebs_claim thirty = { 0xfc, BIT(PEBS_LATENCY), 30 };
-	const struct pebs_claim fifty = { 0xfc, BIT(PEBS_LATENCY), 50 };
+	const struct pebs_needs thirty = { 0xfc, BIT(PEBS_LATENCY), 30 };
+	const struct pebs_needs fifty = { 0xfc, BIT(PEBS_LATENCY), 50 };
 	struct cpu cpu = { .test = test };
 
 	KUNIT_ASSERT_EQ(test, add(&cpu, thirty, NO_PREFERENCE), 0);
@@ -326,7 +326,7 @@ static void latency_register_is_shared_by_equal_thresholds(struct kunit *test)
 static struct kunit_case assign_cases[] = {
 	KUNIT_CASE_SLOW(grants_what_fits_with_the_fewest_moves),
 	KUNIT_CASE_SLOW(full_set_fits_in_any_order),
-	KUNIT_CASE(every_claim_moves_if_it_must),
+	KUNIT_CASE(every_event_moves_if_it_must),
 	KUNIT_CASE(unchanged_set_returns_to_its_counters),
 	KUNIT_CASE(latency_register_is_shared_by_equal_thresholds),
 	{}

@@ -13,26 +13,26 @@ static u64 *put_word(struct buffer *buffer, u64 value)
 	return word;
 }
 
-static void put_fields(struct buffer *buffer, unsigned int group, unsigned int first,
+static void put_fields(struct buffer *buffer, unsigned int part, unsigned int first,
 		       unsigned int count)
 {
 	for (unsigned int n = first; n < first + count; n++)
-		put_word(buffer, FIELD(group, n));
+		put_word(buffer, FIELD(part, n));
 }
 
-u64 *put_ds_record(struct buffer *buffer, unsigned int groups, unsigned int nr_branches)
+u64 *put_ds_record(struct buffer *buffer, unsigned int parts, unsigned int nr_branches)
 {
 	size_t start = buffer->size;
-	u64 *header = put_word(buffer, groups | (u64)RETIRE_LATENCY << 32);
+	u64 *header = put_word(buffer, parts | (u64)RETIRE_LATENCY << 32);
 
 	put_fields(buffer, BASIC, 0, 3);
-	if (groups & MEMORY)
+	if (parts & MEMORY)
 		put_fields(buffer, MEMORY, 0, 4);
-	if (groups & GPRS)
+	if (parts & GPRS)
 		put_fields(buffer, GPRS, 0, 18);
-	if (groups & XMM)
+	if (parts & XMM)
 		put_fields(buffer, XMM, 0, 32);
-	if (groups & BRANCHES) {
+	if (parts & BRANCHES) {
 		*header |= (u64)(nr_branches - 1) << 24;
 		put_fields(buffer, BRANCHES, 0, 3 * nr_branches);
 	}
@@ -41,7 +41,7 @@ u64 *put_ds_record(struct buffer *buffer, unsigned int groups, unsigned int nr_b
 }
 
 /* Returns the header's bits 41:40. */
-static u64 put_branch_group(struct buffer *buffer, unsigned int nr_branches)
+static u64 put_branch_part(struct buffer *buffer, unsigned int nr_branches)
 {
 	bool by_depth = nr_branches != 8 && nr_branches != 16;
 
@@ -52,36 +52,36 @@ static u64 put_branch_group(struct buffer *buffer, unsigned int nr_branches)
 	return by_depth ? 3 : nr_branches / 8;
 }
 
-u64 *put_fragment(struct buffer *buffer, unsigned int groups, unsigned int nr_branches)
+u64 *put_fragment(struct buffer *buffer, unsigned int parts, unsigned int nr_branches)
 {
 	size_t start = buffer->size;
-	u64 *header = put_word(buffer, BIT_ULL(30) | (groups & CONTINUED ? BIT_ULL(31) : 0));
+	u64 *header = put_word(buffer, BIT_ULL(30) | (parts & CONTINUED ? BIT_ULL(31) : 0));
 
 	put_fields(buffer, UNUSED, 0, 1);
-	if (groups & BASIC) {
+	if (parts & BASIC) {
 		*header |= BIT_ULL(63);
 		put_fields(buffer, BASIC, 0, 3);
 		put_word(buffer, BIT(16) | RETIRE_LATENCY);
 		put_fields(buffer, UNUSED, 0, 2);
 	}
-	if (groups & MEMORY) {
+	if (parts & MEMORY) {
 		*header |= BIT_ULL(62);
 		put_fields(buffer, MEMORY, 0, 1);
 		put_fields(buffer, UNUSED, 0, 4);
 		put_fields(buffer, MEMORY, 1, 3);
 	}
-	if (groups & GPRS) {
+	if (parts & GPRS) {
 		*header |= BIT_ULL(61);
 		put_fields(buffer, GPRS, 0, 18);
 		put_fields(buffer, UNUSED, 0, 2);
 	}
-	if (groups & XMM) {
+	if (parts & XMM) {
 		*header |= BIT_ULL(49);
 		put_fields(buffer, UNUSED, 0, 2);
 		put_fields(buffer, XMM, 0, 32);
 	}
-	if (groups & BRANCHES)
-		*header |= put_branch_group(buffer, nr_branches) << 40;
+	if (parts & BRANCHES)
+		*header |= put_branch_part(buffer, nr_branches) << 40;
 	*header |= buffer->size - start;
 	return header;
 }

@@ -9,7 +9,7 @@ static const struct whole_case {
 	const char *name;
 	enum pebs_role role;
 	u64 counters;
-	u64 distributed;
+	u64 pdist;
 	enum pebs_latency latency;
 } whole_cases[] = {
 	{ &icelake_server, "sunnycove-server", PEBS_ROLE_ONLY,
@@ -42,10 +42,10 @@ static void whole_cpu(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, caps.role, c->role);
 	KUNIT_EXPECT_EQ(test, caps.format, c->cpu->format);
 	KUNIT_EXPECT_EQ(test, caps.width, 48);
-	KUNIT_EXPECT_EQ(test, caps.groups, 0xf);
+	KUNIT_EXPECT_EQ(test, caps.parts, 0xf);
 	KUNIT_EXPECT_EQ(test, caps.counters, c->counters);
 	KUNIT_EXPECT_EQ(test, caps.precise, c->counters);
-	KUNIT_EXPECT_EQ(test, caps.distributed, c->distributed);
+	KUNIT_EXPECT_EQ(test, caps.pdist, c->pdist);
 	KUNIT_EXPECT_EQ(test, caps.latency, c->latency);
 }
 
@@ -58,7 +58,7 @@ static void unknown_cpu_gets_nothing_guessed(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, caps.core->events->loads, 0);
 	KUNIT_EXPECT_EQ(test, caps.extras, 0);
 	KUNIT_EXPECT_EQ(test, caps.precise, 0xf000000ff);
-	KUNIT_EXPECT_EQ(test, caps.distributed, 0x100000003);
+	KUNIT_EXPECT_EQ(test, caps.pdist, 0x100000003);
 
 	cpuid.extended[0].edx |= BIT(15);
 	cpuid.core_type.eax = TYPE_ATOM | 2;
@@ -109,7 +109,7 @@ static void counter_masks_may_have_holes(struct kunit *test)
 	caps = caps_from(test, &cpuid);
 	KUNIT_EXPECT_EQ(test, caps.counters, 0x5000000b6);
 	KUNIT_EXPECT_EQ(test, caps.precise, 0x500000036);
-	KUNIT_EXPECT_EQ(test, caps.distributed, 0x100000002);
+	KUNIT_EXPECT_EQ(test, caps.pdist, 0x100000002);
 }
 
 static void counters_beyond_our_arrays_are_left_alone(struct kunit *test)
@@ -146,14 +146,14 @@ static void invalid_subleaves_are_not_read(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, caps_from(test, &cpuid).select_bits, 0xff84ffff);
 }
 
-static void each_group_has_its_bit(struct kunit *test)
+static void each_part_has_its_bit(struct kunit *test)
 {
 	static const u32 bits[] = { BIT(30), BIT(29), BIT(17), GENMASK(9, 8) };
 	struct pebs_cpuid cpuid = cpuid_of(&diamondrapids);
 
-	for (unsigned int group = 0; group < ARRAY_SIZE(bits); group++) {
-		cpuid.perfmon_ext[4].ebx = ~bits[group];
-		KUNIT_EXPECT_EQ(test, caps_from(test, &cpuid).groups, 0xf & ~BIT(group));
+	for (unsigned int part = 0; part < ARRAY_SIZE(bits); part++) {
+		cpuid.perfmon_ext[4].ebx = ~bits[part];
+		KUNIT_EXPECT_EQ(test, caps_from(test, &cpuid).parts, 0xf & ~BIT(part));
 	}
 }
 
@@ -263,7 +263,7 @@ static struct kunit_case caps_cases[] = {
 	KUNIT_CASE(counter_masks_may_have_holes),
 	KUNIT_CASE(counters_beyond_our_arrays_are_left_alone),
 	KUNIT_CASE(invalid_subleaves_are_not_read),
-	KUNIT_CASE(each_group_has_its_bit),
+	KUNIT_CASE(each_part_has_its_bit),
 	KUNIT_CASE(select_bits_follow_cpuid),
 	KUNIT_CASE(retire_latency_follows_its_capability),
 	KUNIT_CASE(architectural_branch_records),

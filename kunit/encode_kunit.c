@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From an event's attributes to the hardware's terms. cores_kunit.c sweeps the event codes. */
+/* From an event's attributes to the hardware's terms. cpu_table_kunit.c sweeps the event codes. */
 #include <linux/string.h>
 
 #include "cpus.h"
@@ -45,12 +45,12 @@ static struct pebs_config accept(struct kunit *test, const struct test_cpu *cpu,
 	return config;
 }
 
-static const struct claim_case {
+static const struct needs_case {
 	const char *name;
 	const struct test_cpu *cpu;
 	struct perf_event_attr attr;
-	struct pebs_claim claim;
-} claim_cases[] = {
+	struct pebs_needs needs;
+} needs_cases[] = {
 	{ "loads default to 30 cycles", &diamondrapids, { LOADS },
 	  { 0xfc, BIT(PEBS_LATENCY), 30 } },
 	{ "loads with a threshold", &sierraforest, { PRECISE(0x05d0), .config1 = 3 },
@@ -87,17 +87,17 @@ static const struct claim_case {
 	{ "precise sampling on an unknown CPU", &unknown_ds, { PRECISE(0xc4) }, { 0xff } },
 };
 
-KUNIT_ARRAY_PARAM_DESC(claim, claim_cases, name);
+KUNIT_ARRAY_PARAM_DESC(needs, needs_cases, name);
 
-static void claim_of_event(struct kunit *test)
+static void needs_of_event(struct kunit *test)
 {
-	const struct claim_case *c = test->param_value;
-	struct pebs_claim claim = accept(test, c->cpu, &c->attr).claim;
+	const struct needs_case *c = test->param_value;
+	struct pebs_needs needs = accept(test, c->cpu, &c->attr).needs;
 
-	KUNIT_EXPECT_EQ(test, claim.counters, c->claim.counters);
-	KUNIT_EXPECT_EQ(test, claim.extras, c->claim.extras);
-	KUNIT_EXPECT_EQ(test, claim.value, c->claim.value);
-	KUNIT_EXPECT_EQ(test, claim.branch_control, c->claim.branch_control);
+	KUNIT_EXPECT_EQ(test, needs.counters, c->needs.counters);
+	KUNIT_EXPECT_EQ(test, needs.extras, c->needs.extras);
+	KUNIT_EXPECT_EQ(test, needs.value, c->needs.value);
+	KUNIT_EXPECT_EQ(test, needs.branch_control, c->needs.branch_control);
 }
 
 static const struct refusal_case {
@@ -157,7 +157,7 @@ static void hidden_features_are_refused(struct kunit *test)
 	struct pebs_caps caps = caps_of(test, &diamondrapids);
 	struct pebs_config config;
 
-	caps.groups &= ~PEBS_GROUP_MEMORY;
+	caps.parts &= ~PEBS_PART_MEMORY;
 	KUNIT_EXPECT_EQ(test, pebs_encode(&caps, ATTR(LOADS), &config).error, 0);
 	KUNIT_EXPECT_EQ(test, pebs_encode(&caps, ATTR(LOADS, .sample_type = SAMPLE(ADDR)),
 					  &config).error, -EOPNOTSUPP);
@@ -203,74 +203,74 @@ static void minimum_period_is_for_precise_distribution(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, accept(test, &sapphirerapids, &attr).min_period, 1);
 }
 
-static void helper_is_for_data_sources_on_golden_cove(struct kunit *test)
+static void mem_loads_aux_is_for_data_sources_on_golden_cove(struct kunit *test)
 {
 	const u64 fields = SAMPLE(DATA_SRC);
 	const struct perf_event_attr *sourced = ATTR(LOADS, .sample_type = fields);
 	const struct perf_event_attr *stores = ATTR(PRECISE(0x02cd), .sample_type = fields);
 
-	KUNIT_EXPECT_TRUE(test, accept(test, &sapphirerapids, sourced).needs_helper);
-	KUNIT_EXPECT_TRUE(test, accept(test, &alderlake_core, sourced).needs_helper);
-	KUNIT_EXPECT_FALSE(test, accept(test, &sapphirerapids, ATTR(LOADS)).needs_helper);
-	KUNIT_EXPECT_FALSE(test, accept(test, &sapphirerapids, stores).needs_helper);
-	KUNIT_EXPECT_FALSE(test, accept(test, &graniterapids, sourced).needs_helper);
-	KUNIT_EXPECT_FALSE(test, accept(test, &meteorlake_core, sourced).needs_helper);
+	KUNIT_EXPECT_TRUE(test, accept(test, &sapphirerapids, sourced).needs_aux);
+	KUNIT_EXPECT_TRUE(test, accept(test, &alderlake_core, sourced).needs_aux);
+	KUNIT_EXPECT_FALSE(test, accept(test, &sapphirerapids, ATTR(LOADS)).needs_aux);
+	KUNIT_EXPECT_FALSE(test, accept(test, &sapphirerapids, stores).needs_aux);
+	KUNIT_EXPECT_FALSE(test, accept(test, &graniterapids, sourced).needs_aux);
+	KUNIT_EXPECT_FALSE(test, accept(test, &meteorlake_core, sourced).needs_aux);
 }
 
 /* A field can wait in a batch only if it is in the record or cannot change before the drain. */
 static const struct field_case {
 	const char *name;
 	struct perf_event_attr attr;
-	unsigned int groups;
+	unsigned int parts;
 	bool batchable;
 } field_cases[] = {
-#define FIELD(field, groups, batchable) \
-	{ #field, { LOADS, .sample_type = PERF_SAMPLE_##field }, groups, batchable }
+#define FIELD(field, parts, batchable) \
+	{ #field, { LOADS, .sample_type = PERF_SAMPLE_##field }, parts, batchable }
 	FIELD(IP, 0, true),
 	FIELD(TID, 0, true),
 	FIELD(TIME, 0, true),
 	FIELD(PERIOD, 0, true),
-	FIELD(ADDR, PEBS_GROUP_MEMORY, true),
-	FIELD(DATA_SRC, PEBS_GROUP_MEMORY, true),
-	FIELD(WEIGHT, PEBS_GROUP_MEMORY, true),
-	FIELD(WEIGHT_STRUCT, PEBS_GROUP_MEMORY, true),
-	FIELD(TRANSACTION, PEBS_GROUP_MEMORY, true),
-	FIELD(REGS_INTR, PEBS_GROUP_GPRS, true),
-	FIELD(REGS_USER, PEBS_GROUP_GPRS, false),
+	FIELD(ADDR, PEBS_PART_MEMORY, true),
+	FIELD(DATA_SRC, PEBS_PART_MEMORY, true),
+	FIELD(WEIGHT, PEBS_PART_MEMORY, true),
+	FIELD(WEIGHT_STRUCT, PEBS_PART_MEMORY, true),
+	FIELD(TRANSACTION, PEBS_PART_MEMORY, true),
+	FIELD(REGS_INTR, PEBS_PART_GPRS, true),
+	FIELD(REGS_USER, PEBS_PART_GPRS, false),
 	FIELD(READ, 0, false),
-	FIELD(PHYS_ADDR, PEBS_GROUP_MEMORY, false),
-	FIELD(DATA_PAGE_SIZE, PEBS_GROUP_MEMORY, false),
+	FIELD(PHYS_ADDR, PEBS_PART_MEMORY, false),
+	FIELD(DATA_PAGE_SIZE, PEBS_PART_MEMORY, false),
 	FIELD(CODE_PAGE_SIZE, 0, false),
-	FIELD(CALLCHAIN, PEBS_GROUP_GPRS, false),
-	FIELD(STACK_USER, PEBS_GROUP_GPRS, false),
+	FIELD(CALLCHAIN, PEBS_PART_GPRS, false),
+	FIELD(STACK_USER, PEBS_PART_GPRS, false),
 	{ "frequency mode", { LOADS, .freq = 1, .use_clockid = 1 }, 0, true },
 	{ "a wake-up per sample", { LOADS, .wakeup_events = 1 }, 0, false },
 	{ "a wake-up by bytes", { LOADS, .watermark = 1, .wakeup_watermark = 1 }, 0, true },
 	{ "user-mode registers", { LOADS, .sample_type = SAMPLE(REGS_USER), .exclude_kernel = 1 },
-	  PEBS_GROUP_GPRS, true },
+	  PEBS_PART_GPRS, true },
 	{ "XMM", { LOADS, .sample_type = SAMPLE(REGS_INTR), .sample_regs_intr = XMM0 },
-	  PEBS_GROUP_GPRS | PEBS_GROUP_XMM, true },
+	  PEBS_PART_GPRS | PEBS_PART_XMM, true },
 	{ "everything in the record",
 	  { LOADS, .sample_type = SAMPLE(ADDR) | SAMPLE(REGS_INTR) | SAMPLE(BRANCH_STACK),
 	    .sample_regs_intr = XMM0, .branch_sample_type = CALL_STACK }, 0xf, true },
 	{ "an abort's code", { PRECISE(0x04c9), .sample_type = SAMPLE(TRANSACTION) },
-	  PEBS_GROUP_MEMORY | PEBS_GROUP_GPRS, true },
+	  PEBS_PART_MEMORY | PEBS_PART_GPRS, true },
 	{ "a call stack in the record",
 	  { LOADS, .sample_type = SAMPLE(CALLCHAIN) | SAMPLE(BRANCH_STACK),
-	    .branch_sample_type = CALL_STACK, .exclude_kernel = 1 }, PEBS_GROUP_BRANCHES, true },
+	    .branch_sample_type = CALL_STACK, .exclude_kernel = 1 }, PEBS_PART_BRANCHES, true },
 	{ "a kernel stack beside it",
 	  { LOADS, .sample_type = SAMPLE(CALLCHAIN) | SAMPLE(BRANCH_STACK),
-	    .branch_sample_type = CALL_STACK }, PEBS_GROUP_GPRS | PEBS_GROUP_BRANCHES, false },
+	    .branch_sample_type = CALL_STACK }, PEBS_PART_GPRS | PEBS_PART_BRANCHES, false },
 };
 
 KUNIT_ARRAY_PARAM_DESC(field, field_cases, name);
 
-static void groups_and_batching(struct kunit *test)
+static void parts_and_batching(struct kunit *test)
 {
 	const struct field_case *c = test->param_value;
 	struct pebs_config config = accept(test, &diamondrapids, &c->attr);
 
-	KUNIT_EXPECT_EQ(test, config.groups, c->groups);
+	KUNIT_EXPECT_EQ(test, config.parts, c->parts);
 	KUNIT_EXPECT_EQ(test, config.batchable, c->batchable);
 }
 
@@ -293,12 +293,12 @@ static struct perf_event_attr random_attr(struct rnd_state *random)
 static bool is_legal(const struct pebs_caps *caps, const struct pebs_config *config)
 {
 	u64 writable = 0x3ff87ffff | (caps->version >= 6 ? 0xff1000000000 : 0);
-	u64 counters = config->claim.counters;
+	u64 counters = config->needs.counters;
 
 	if ((counters >> 32) && (config->select & ~(USER_AND_KERNEL | 0xffffULL)))
 		return false;
 	return counters && !(counters & ~caps->counters) && !(config->select & ~writable) &&
-	       !(config->claim.extras & ~caps->extras);
+	       !(config->needs.extras & ~caps->extras);
 }
 
 /* Extra config bits once slipped past the built-in driver's checks, into a reserved bit. */
@@ -324,21 +324,21 @@ static void accepted_events_reach_no_reserved_bit(struct kunit *test)
 			continue;
 		accepted++;
 		KUNIT_ASSERT_TRUE_MSG(test, is_legal(&caps, &config),
-				      "seed %u: config %#llx on %s claims counters %#llx", seed,
-				      attr.config, caps.core->name, config.claim.counters);
+				      "seed %u: config %#llx on %s needs counters %#llx", seed,
+				      attr.config, caps.core->name, config.needs.counters);
 	}
 	KUNIT_EXPECT_GT(test, accepted, NR_RANDOM_CASES / 4);
 }
 
 static struct kunit_case encode_cases[] = {
-	KUNIT_CASE_PARAM(claim_of_event, claim_gen_params),
+	KUNIT_CASE_PARAM(needs_of_event, needs_gen_params),
 	KUNIT_CASE_PARAM(refusal_names_its_cause, refusal_gen_params),
 	KUNIT_CASE(hidden_features_are_refused),
 	KUNIT_CASE(privilege_comes_from_the_exclude_bits_alone),
 	KUNIT_CASE(precise_events_stay_out_of_guests),
 	KUNIT_CASE(minimum_period_is_for_precise_distribution),
-	KUNIT_CASE(helper_is_for_data_sources_on_golden_cove),
-	KUNIT_CASE_PARAM(groups_and_batching, field_gen_params),
+	KUNIT_CASE(mem_loads_aux_is_for_data_sources_on_golden_cove),
+	KUNIT_CASE_PARAM(parts_and_batching, field_gen_params),
 	KUNIT_CASE(accepted_events_reach_no_reserved_bit),
 	{}
 };

@@ -145,7 +145,6 @@ static void other_events_give_the_operation_at_most(struct kunit *test)
 {
 	for (u64 word = 0; word < 0x10000; word++) {
 		KUNIT_ASSERT_EQ(test, omr_decode(NULL, OMR_NONE, word), 0x1e05080021);
-		KUNIT_ASSERT_EQ(test, omr_decode(NULL, OMR_UNTYPED, word), 0x1e05080021);
 		KUNIT_ASSERT_EQ(test, omr_decode(NULL, OMR_LOAD, word), 0x1e05080022);
 		KUNIT_ASSERT_EQ(test, omr_decode(NULL, OMR_STORE, word),
 				word & 1 ? 0x1e05080144 : 0x1e05080184);

@@ -13,26 +13,26 @@ static inline bool part_is_sound(const struct pebs_layout *layout, bool present,
 
 static inline bool parts_are_sound(const struct pebs_layout *layout)
 {
-	bool memory = layout->groups & PEBS_GROUP_MEMORY;
-	bool branches = layout->groups & PEBS_GROUP_BRANCHES;
+	bool memory = layout->parts & PEBS_PART_MEMORY;
+	bool branches = layout->parts & PEBS_PART_BRANCHES;
 
 	return part_is_sound(layout, true, layout->basic, 24) &&
 	       part_is_sound(layout, memory, layout->address, 8) &&
 	       part_is_sound(layout, memory, layout->access, 24) &&
-	       part_is_sound(layout, layout->groups & PEBS_GROUP_GPRS, layout->gprs, 144) &&
-	       part_is_sound(layout, layout->groups & PEBS_GROUP_XMM, layout->xmm, 256) &&
+	       part_is_sound(layout, layout->parts & PEBS_PART_GPRS, layout->gprs, 144) &&
+	       part_is_sound(layout, layout->parts & PEBS_PART_XMM, layout->xmm, 256) &&
 	       part_is_sound(layout, branches, layout->branches, layout->nr_branches * 24UL) &&
 	       layout->nr_branches <= (branches ? 32 : 0);
 }
 
 /* Walks the bytes as a drain does, and counts the records. Returns the broken promise, or NULL. */
-static inline const char *walk_records(unsigned int format, unsigned int groups, const void *bytes,
+static inline const char *walk_records(unsigned int format, unsigned int parts, const void *bytes,
 				       size_t length, unsigned int *records)
 {
 	struct pebs_layout layout;
 
 	for (*records = 0; length; bytes += layout.size, length -= layout.size) {
-		enum pebs_parsed parsed = pebs_parse(format, groups, bytes, length, &layout);
+		enum pebs_parsed parsed = pebs_parse(format, parts, bytes, length, &layout);
 
 		if (!layout.size || layout.size > length)
 			return "the size is 0 or runs past the end";
@@ -43,8 +43,8 @@ static inline const char *walk_records(unsigned int format, unsigned int groups,
 				return "the layout of damage or padding matches a record";
 			continue;
 		}
-		if (groups & ~layout.groups)
-			return "a record lacks a group that was asked for";
+		if (parts & ~layout.parts)
+			return "a record lacks a part that was asked for";
 		if (!parts_are_sound(&layout))
 			return "a part lies outside its record";
 		pebs_retire_latency(format, bytes, &layout);

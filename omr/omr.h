@@ -58,7 +58,6 @@ typedef __u64 u64;
  * @OMR_STORE_LATENCY: mem-stores
  * @OMR_LOAD: another precise load event; the word says nothing
  * @OMR_STORE: another precise store event; the word says whether it hit L1
- * @OMR_UNTYPED: a precise memory event that may be either
  */
 enum omr_access {
 	OMR_NONE,
@@ -66,7 +65,6 @@ enum omr_access {
 	OMR_STORE_LATENCY,
 	OMR_LOAD,
 	OMR_STORE,
-	OMR_UNTYPED,
 };
 
 /**

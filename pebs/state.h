@@ -68,7 +68,7 @@ struct pebs_event_per {
 };
 
 struct pebs_event_throttle {
-	struct pebs_debt debt;
+	struct pebs_budget budget;
 	u64 since;
 	bool throttled;
 };
@@ -164,7 +164,7 @@ struct pebs_cpu_drain {
 
 struct pebs_cpu_slots {
 	u64 started;
-	unsigned int helper_users;
+	unsigned int aux_users;
 	const struct perf_event *exclusive;
 	struct pebs_event *events[PEBS_MAX_COUNTERS];
 	struct pebs_schedule schedule;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_OWNER_H
-#define PEBS_OWNER_H
+#ifndef PEBS_HOST_HOLD_H
+#define PEBS_HOST_HOLD_H
 
 #include <linux/types.h>
 

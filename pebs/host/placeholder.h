@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_PLACEHOLDER_H
-#define PEBS_PLACEHOLDER_H
+#ifndef PEBS_HOST_PLACEHOLDER_H
+#define PEBS_HOST_PLACEHOLDER_H
 
 #include <linux/perf_event.h>
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_POWER_H
-#define PEBS_POWER_H
+#ifndef PEBS_HOST_POWER_H
+#define PEBS_HOST_POWER_H
 
 int pebs_power_init(void);
 void pebs_power_exit(void);

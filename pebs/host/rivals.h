@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_RIVALS_H
-#define PEBS_RIVALS_H
+#ifndef PEBS_HOST_RIVALS_H
+#define PEBS_HOST_RIVALS_H
 
 int pebs_guest_check_counters(void);
 

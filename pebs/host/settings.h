@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_SETTINGS_H
-#define PEBS_SETTINGS_H
+#ifndef PEBS_HOST_SETTINGS_H
+#define PEBS_HOST_SETTINGS_H
 
 #include <linux/perf_event.h>
 

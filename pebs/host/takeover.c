@@ -62,8 +62,8 @@ void pebs_cpu_arm(void *unused)
 	if (!cpu->hold.placeholder || cpu->hold.owned || READ_ONCE(shutting_down))
 		return;
 	pebs_enter(cpu);
-	pebs_claim_counters(&cpu->hw);
-	pebs_lbr_claim(&cpu->hw);
+	pebs_save_counters(&cpu->hw);
+	pebs_lbr_save_controls(&cpu->hw);
 	if (cpu->hw.buffer.base)
 		cpu->hw.ops->attach(&cpu->hw);
 

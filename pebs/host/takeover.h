@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_CPU_H
-#define PEBS_CPU_H
+#ifndef PEBS_HOST_TAKEOVER_H
+#define PEBS_HOST_TAKEOVER_H
 
 #include "../state.h"
 

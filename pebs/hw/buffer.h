@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_BUFFER_H
-#define PEBS_BUFFER_H
+#ifndef PEBS_HW_BUFFER_H
+#define PEBS_HW_BUFFER_H
 
 #include <linux/sizes.h>
 
@@ -19,9 +19,9 @@
  * @attach: saves the registers and points them at the buffer
  * @detach: restores what pebs_restore_registers() does not
  * @arm: lets the recording counters, and no others, write records of the
- *	buffer's groups, and sets its threshold
+ *	buffer's parts, and sets its threshold
  * @fill: returns the bytes written, and sets the buffer's full flag
- * @rewind: empties the buffer
+ * @reset: empties the buffer
  *
  * All but @alloc run on the CPU concerned, with interrupts off. All but @alloc
  * and @fill need the recording counters stopped.
@@ -32,7 +32,7 @@ struct pebs_buffer_ops {
 	void (*detach)(struct pebs_hw *hw);
 	void (*arm)(struct pebs_hw *hw, size_t threshold);
 	size_t (*fill)(struct pebs_hw *hw);
-	void (*rewind)(struct pebs_hw *hw);
+	void (*reset)(struct pebs_hw *hw);
 };
 
 extern const struct pebs_buffer_ops pebs_arch_buffer, pebs_ds_buffer;

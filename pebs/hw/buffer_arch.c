@@ -33,7 +33,7 @@ static u64 empty_index(const struct pebs_buffer *buffer)
 	return INDEX_ENABLE | FIELD_PREP(INDEX_THRESHOLD, buffer->threshold / INDEX_UNIT);
 }
 
-static void arch_rewind(struct pebs_hw *hw)
+static void arch_reset(struct pebs_hw *hw)
 {
 	pebs_wrmsr(MSR_INDEX, empty_index(&hw->buffer));
 }
@@ -45,13 +45,13 @@ static void arch_attach(struct pebs_hw *hw)
 	while (counters) {
 		unsigned int counter = pebs_pop_bit(&counters);
 
-		pebs_claim_control(hw, PEBS_CONTROL_CFG_C + counter,
+		pebs_save_control(hw, PEBS_CONTROL_CFG_C + counter,
 				   pebs_cfg_c_address(counter), 0);
 	}
 	hw->buffer.found[0] = pebs_rdmsr(MSR_INDEX);
-	pebs_claim_control(hw, PEBS_CONTROL_BUFFER, MSR_BASE,
+	pebs_save_control(hw, PEBS_CONTROL_BUFFER, MSR_BASE,
 			   virt_to_phys(hw->buffer.base) | PEBS_BUFFER_ORDER);
-	arch_rewind(hw);
+	arch_reset(hw);
 }
 
 static void arch_detach(struct pebs_hw *hw)
@@ -59,20 +59,20 @@ static void arch_detach(struct pebs_hw *hw)
 	pebs_wrmsr(MSR_INDEX, hw->buffer.found[0]);
 }
 
-static u64 group_bits(unsigned int groups)
+static u64 part_bits(unsigned int parts)
 {
-	return (groups & PEBS_GROUP_MEMORY ? CFG_C_MEMORY : 0) |
-	       (groups & PEBS_GROUP_GPRS ? CFG_C_GPRS : 0) |
-	       (groups & PEBS_GROUP_XMM ? CFG_C_XMM : 0) |
-	       (groups & PEBS_GROUP_BRANCHES ? CFG_C_BRANCHES : 0);
+	return (parts & PEBS_PART_MEMORY ? CFG_C_MEMORY : 0) |
+	       (parts & PEBS_PART_GPRS ? CFG_C_GPRS : 0) |
+	       (parts & PEBS_PART_XMM ? CFG_C_XMM : 0) |
+	       (parts & PEBS_PART_BRANCHES ? CFG_C_BRANCHES : 0);
 }
 
-/* Counters could have different groups, but records of one layout parse fastest. */
+/* Counters could have different parts, but records of one layout parse fastest. */
 static void arch_arm(struct pebs_hw *hw, size_t threshold)
 {
 	struct pebs_buffer *buffer = &hw->buffer;
 	u64 counters = buffer->armed & ~hw->recording;
-	u64 armed = CFG_C_ENABLE | group_bits(buffer->groups);
+	u64 armed = CFG_C_ENABLE | part_bits(buffer->parts);
 
 	while (counters)
 		pebs_set_control(hw, PEBS_CONTROL_CFG_C + pebs_pop_bit(&counters), 0);
@@ -84,7 +84,7 @@ static void arch_arm(struct pebs_hw *hw, size_t threshold)
 	}
 	if (buffer->threshold != threshold) {
 		buffer->threshold = threshold;
-		arch_rewind(hw);
+		arch_reset(hw);
 	}
 }
 
@@ -102,5 +102,5 @@ const struct pebs_buffer_ops pebs_arch_buffer = {
 	.detach = arch_detach,
 	.arm = arch_arm,
 	.fill = arch_fill,
-	.rewind = arch_rewind,
+	.reset = arch_reset,
 };

@@ -57,7 +57,7 @@ static int ds_alloc(struct pebs_hw *hw, unsigned int number)
 	return pebs_alloc_own_buffer(buffer, number);
 }
 
-static void ds_rewind(struct pebs_hw *hw)
+static void ds_reset(struct pebs_hw *hw)
 {
 	WRITE_ONCE(hw->buffer.area->pebs[DS_INDEX], (u64)hw->buffer.base);
 }
@@ -67,13 +67,13 @@ static void ds_attach(struct pebs_hw *hw)
 	struct pebs_buffer *buffer = &hw->buffer;
 	struct pebs_ds_area *area = buffer->area;
 
-	pebs_claim_control(hw, PEBS_CONTROL_DS_ENABLE, MSR_IA32_PEBS_ENABLE, 0);
-	pebs_claim_control(hw, PEBS_CONTROL_DS_GROUPS, MSR_PEBS_DATA_CFG, 0);
-	pebs_claim_control(hw, PEBS_CONTROL_BUFFER, MSR_IA32_DS_AREA, (u64)area);
+	pebs_save_control(hw, PEBS_CONTROL_DS_ENABLE, MSR_IA32_PEBS_ENABLE, 0);
+	pebs_save_control(hw, PEBS_CONTROL_DATA_CFG, MSR_PEBS_DATA_CFG, 0);
+	pebs_save_control(hw, PEBS_CONTROL_BUFFER, MSR_IA32_DS_AREA, (u64)area);
 	memcpy(buffer->found, area->pebs, sizeof(area->pebs));
 	area->pebs[DS_BASE] = (u64)buffer->base;
 	area->pebs[DS_END] = (u64)buffer->base + buffer->size;
-	ds_rewind(hw);
+	ds_reset(hw);
 }
 
 static void ds_detach(struct pebs_hw *hw)
@@ -88,7 +88,7 @@ static void ds_arm(struct pebs_hw *hw, size_t threshold)
 {
 	const struct pebs_caps *caps = hw->caps;
 	struct pebs_buffer *buffer = &hw->buffer;
-	u64 counters = hw->recording, groups = buffer->groups;
+	u64 counters = hw->recording, parts = buffer->parts;
 
 	while (counters) {
 		unsigned int counter = pebs_pop_bit(&counters);
@@ -98,12 +98,12 @@ static void ds_arm(struct pebs_hw *hw, size_t threshold)
 			slot -= PEBS_FIRST_FIXED - FORMAT_4_GENERAL;
 		buffer->area->reload[slot] = pebs_counter_bits(caps, -(u64)hw->reload[counter]);
 	}
-	if (groups & PEBS_GROUP_BRANCHES)
-		groups |= FIELD_PREP(DATA_CFG_LAST_BRANCH, caps->lbr.depth - 1);
+	if (parts & PEBS_PART_BRANCHES)
+		parts |= FIELD_PREP(DATA_CFG_LAST_BRANCH, caps->lbr.depth - 1);
 
 	buffer->threshold = threshold;
 	buffer->area->pebs[DS_THRESHOLD] = (u64)buffer->base + threshold;
-	pebs_set_control(hw, PEBS_CONTROL_DS_GROUPS, groups);
+	pebs_set_control(hw, PEBS_CONTROL_DATA_CFG, parts);
 	pebs_set_control(hw, PEBS_CONTROL_DS_ENABLE, hw->recording);
 }
 
@@ -124,5 +124,5 @@ const struct pebs_buffer_ops pebs_ds_buffer = {
 	.detach = ds_detach,
 	.arm = ds_arm,
 	.fill = ds_fill,
-	.rewind = ds_rewind,
+	.reset = ds_reset,
 };

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_HW_H
-#define PEBS_HW_H
+#ifndef PEBS_HW_HW_H
+#define PEBS_HW_HW_H
 
 #include "../compat.h"
 #include "../lib/assign.h"
@@ -16,7 +16,7 @@ enum pebs_control_id {
 	PEBS_CONTROL_CFG_C = PEBS_CONTROL_CFG_B + PEBS_MAX_COUNTERS,
 	PEBS_CONTROL_EXTRA = PEBS_CONTROL_CFG_C + PEBS_MAX_COUNTERS,
 	PEBS_CONTROL_DS_ENABLE = PEBS_CONTROL_EXTRA + PEBS_MAX_EXTRAS,
-	PEBS_CONTROL_DS_GROUPS,
+	PEBS_CONTROL_DATA_CFG,
 	PEBS_CONTROL_BUFFER,
 	PEBS_CONTROL_LBR_FILTER,
 	PEBS_CONTROL_LBR_DEPTH,
@@ -40,7 +40,7 @@ struct pebs_control {
  * @base: its start; NULL if there is none
  * @size: in bytes
  * @threshold: how full it gets before an interrupt
- * @groups: the PEBS_GROUP_* of every record in it
+ * @parts: the PEBS_PART_* of every record in it
  * @record_size: the size of such a record in one piece
  * @armed: the counters that can write to it
  * @full: the last drain found no room left
@@ -54,7 +54,7 @@ struct pebs_buffer {
 	void *base;
 	size_t size;
 	size_t threshold;
-	unsigned int groups;
+	unsigned int parts;
 	size_t record_size;
 	u64 armed;
 	bool full;

@@ -101,19 +101,19 @@ void pebs_lbr_wipe(const struct pebs_hw *hw)
 }
 
 /**
- * pebs_lbr_claim() - take the branch registers over
+ * pebs_lbr_save_controls() - take the branch registers over
  * @hw: this CPU
  */
-void pebs_lbr_claim(struct pebs_hw *hw)
+void pebs_lbr_save_controls(struct pebs_hw *hw)
 {
 	const struct pebs_lbr_caps *lbr = caps_of(hw);
 
 	if (!lbr->depth)
 		return;
-	pebs_claim_control(hw, PEBS_CONTROL_LBR_FILTER,
+	pebs_save_control(hw, PEBS_CONTROL_LBR_FILTER,
 			   lbr->architectural ? MSR_ARCH_LBR_CTL : MSR_LBR_SELECT, 0);
 	if (lbr->architectural)
-		pebs_claim_control(hw, PEBS_CONTROL_LBR_DEPTH, MSR_ARCH_LBR_DEPTH, lbr->depth);
+		pebs_save_control(hw, PEBS_CONTROL_LBR_DEPTH, MSR_ARCH_LBR_DEPTH, lbr->depth);
 	hw->debug_control = pebs_rdmsr(MSR_IA32_DEBUGCTLMSR) & DEBUG_BITS;
 }
 

@@ -54,8 +54,8 @@ static bool try_rdmsr(u32 msr, u64 *value)
 
 static u32 extra_address(const struct pebs_caps *caps, enum pebs_extra extra)
 {
-	if (extra <= PEBS_RESPONSE_3)
-		return caps->core->events->response_msr + extra;
+	if (extra <= PEBS_OFFCORE_3)
+		return caps->core->events->offcore_msr + extra;
 	if (extra >= PEBS_SNOOP_0)
 		return MSR_SNOOP_RESPONSE + extra - PEBS_SNOOP_0;
 	return extra == PEBS_LATENCY ? MSR_PEBS_LD_LAT_THRESHOLD : MSR_PEBS_FRONTEND;
@@ -144,13 +144,13 @@ void pebs_write_counter(const struct pebs_caps *caps, unsigned int counter, s64 
 }
 
 /**
- * pebs_claim_control() - take a control register over
+ * pebs_save_control() - take a control register over
  * @hw: this CPU
  * @id: the &enum pebs_control_id to know it by
  * @msr: its address
  * @value: what it should hold now
  */
-void pebs_claim_control(struct pebs_hw *hw, unsigned int id, u32 msr, u64 value)
+void pebs_save_control(struct pebs_hw *hw, unsigned int id, u32 msr, u64 value)
 {
 	u64 found = pebs_rdmsr(msr);
 
@@ -159,10 +159,10 @@ void pebs_claim_control(struct pebs_hw *hw, unsigned int id, u32 msr, u64 value)
 }
 
 /**
- * pebs_claim_counters() - take over the registers that control the counters
+ * pebs_save_counters() - take over the registers that control the counters
  * @hw: this CPU, on which the built-in driver has nothing running
  */
-void pebs_claim_counters(struct pebs_hw *hw)
+void pebs_save_counters(struct pebs_hw *hw)
 {
 	const struct pebs_caps *caps = hw->caps;
 	unsigned int i;
@@ -170,18 +170,18 @@ void pebs_claim_counters(struct pebs_hw *hw)
 
 	for (mask = caps->counters & PEBS_GENERAL_COUNTERS; mask;) {
 		i = pebs_pop_bit(&mask);
-		pebs_claim_control(hw, PEBS_CONTROL_SELECT + i, select_address(caps, i), 0);
+		pebs_save_control(hw, PEBS_CONTROL_SELECT + i, select_address(caps, i), 0);
 	}
-	pebs_claim_control(hw, PEBS_CONTROL_FIXED, MSR_CORE_PERF_FIXED_CTR_CTRL, 0);
+	pebs_save_control(hw, PEBS_CONTROL_FIXED, MSR_CORE_PERF_FIXED_CTR_CTRL, 0);
 
 	/* The built-in driver leaves a stopped event's automatic reload set up. */
 	for (mask = caps->reloadable; mask;) {
 		i = pebs_pop_bit(&mask);
-		pebs_claim_control(hw, PEBS_CONTROL_CFG_B + i, block_address(i) + BLOCK_CFG_B, 0);
+		pebs_save_control(hw, PEBS_CONTROL_CFG_B + i, block_address(i) + BLOCK_CFG_B, 0);
 	}
 	for (mask = caps->extras; mask;) {
 		i = pebs_pop_bit(&mask);
-		pebs_claim_control(hw, PEBS_CONTROL_EXTRA + i, extra_address(caps, i), 0);
+		pebs_save_control(hw, PEBS_CONTROL_EXTRA + i, extra_address(caps, i), 0);
 	}
 }
 

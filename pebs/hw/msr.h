@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_REGISTERS_H
-#define PEBS_REGISTERS_H
+#ifndef PEBS_HW_MSR_H
+#define PEBS_HW_MSR_H
 
 #include <linux/math64.h>
 #include <asm/apic.h>
@@ -108,8 +108,8 @@ void pebs_registers_init(void);
 const char *pebs_read_caps(struct pebs_caps *caps);
 void pebs_write_counter(const struct pebs_caps *caps, unsigned int counter, s64 value);
 u32 pebs_cfg_c_address(unsigned int counter);
-void pebs_claim_control(struct pebs_hw *hw, unsigned int id, u32 msr, u64 value);
-void pebs_claim_counters(struct pebs_hw *hw);
+void pebs_save_control(struct pebs_hw *hw, unsigned int id, u32 msr, u64 value);
+void pebs_save_counters(struct pebs_hw *hw);
 void pebs_restore_registers(struct pebs_hw *hw);
 bool pebs_enables_changed(const struct pebs_hw *hw);
 bool pebs_controls_changed(const struct pebs_hw *hw);

@@ -4,8 +4,8 @@
  *
  * Intel's counter masks overlap without nesting, so first fit wastes counters.
  * Both problems are bipartite matchings, grown by one shortest augmenting path
- * per claim: a claim is granted if any arrangement has room for it, whatever
- * the order of arrival, and the fewest possible earlier claims move.
+ * per event: an event is placed if any arrangement has room for it, whatever
+ * the order of arrival, and the fewest possible earlier events move.
  */
 #include "assign.h"
 #include "bits.h"
@@ -64,30 +64,24 @@ static unsigned int find_path(const u64 *allowed, u64 used, u64 wanted, u8 *path
 	return 0;
 }
 
-/**
- * pebs_assigned_extra() - find the extra register that holds a claim's value
- * @schedule: the granted claims
- * @claim: any claim
- *
- * Return: an &enum pebs_extra, or -1 if none that suits the claim does.
- */
-int pebs_assigned_extra(const struct pebs_schedule *schedule, const struct pebs_claim *claim)
+/* Returns the &enum pebs_extra that holds an event's value, or -1 if none that suits it does. */
+int pebs_assigned_extra(const struct pebs_schedule *schedule, const struct pebs_needs *needs)
 {
-	u64 candidates = claim->extras & schedule->extras_used;
+	u64 candidates = needs->extras & schedule->extras_used;
 
 	while (candidates) {
 		unsigned int extra = pebs_pop_bit(&candidates);
 
-		if (schedule->values[extra] == claim->value)
+		if (schedule->values[extra] == needs->value)
 			return extra;
 	}
 	return -1;
 }
 
-static bool assign_extra(struct pebs_schedule *schedule, const struct pebs_claim *claim,
+static bool assign_extra(struct pebs_schedule *schedule, const struct pebs_needs *needs,
 			 bool *moved)
 {
-	int shared = pebs_assigned_extra(schedule, claim);
+	int shared = pebs_assigned_extra(schedule, needs);
 	u8 path[PEBS_MAX_EXTRAS];
 	unsigned int length;
 	u64 unused = 0;
@@ -96,7 +90,7 @@ static bool assign_extra(struct pebs_schedule *schedule, const struct pebs_claim
 		schedule->users[shared]++;
 		return true;
 	}
-	length = find_path(schedule->extras, schedule->extras_used, claim->extras, path, &unused);
+	length = find_path(schedule->extras, schedule->extras_used, needs->extras, path, &unused);
 	if (!length)
 		return false;
 
@@ -109,70 +103,61 @@ static bool assign_extra(struct pebs_schedule *schedule, const struct pebs_claim
 		schedule->values[to] = schedule->values[from];
 		schedule->users[to] = schedule->users[from];
 	}
-	schedule->extras[path[0]] = claim->extras;
-	schedule->values[path[0]] = claim->value;
+	schedule->extras[path[0]] = needs->extras;
+	schedule->values[path[0]] = needs->value;
 	schedule->users[path[0]] = 1;
 	return true;
 }
 
-/**
- * pebs_assign() - grant a claim, moving earlier ones only if it must
- * @schedule: the granted claims, which stay as they are on failure
- * @claim: the new one
- * @preferred: a counter to take without a search, if it is free and allowed
- * @placement: receives the result
- *
- * Return: false if no arrangement has room.
+/*
+ * Places an event, and moves earlier ones only if it must. It takes the counter
+ * @preferred without a search if that is free and allowed. Returns false, and
+ * changes nothing, if no arrangement has room.
  */
-bool pebs_assign(struct pebs_schedule *schedule, const struct pebs_claim *claim,
+bool pebs_assign(struct pebs_schedule *schedule, const struct pebs_needs *needs,
 		 unsigned int preferred, struct pebs_placement *placement)
 {
 	u8 *path = placement->path;
 	unsigned int length = 1;
 
-	if (claim->branch_control && schedule->branch_users &&
-	    claim->branch_control != schedule->branch_control)
+	if (needs->branch_control && schedule->branch_users &&
+	    needs->branch_control != schedule->branch_control)
 		return false;
 
-	if (claim->counters & ~schedule->used & BIT_ULL(preferred))
+	if (needs->counters & ~schedule->used & BIT_ULL(preferred))
 		path[0] = preferred;
 	else
-		length = find_path(schedule->counters, schedule->used, claim->counters, path,
+		length = find_path(schedule->counters, schedule->used, needs->counters, path,
 				   &schedule->saturated);
 	if (!length)
 		return false;
 
 	placement->extras_moved = false;
-	if (claim->extras && !assign_extra(schedule, claim, &placement->extras_moved))
+	if (needs->extras && !assign_extra(schedule, needs, &placement->extras_moved))
 		return false;
 
-	if (claim->branch_control) {
-		schedule->branch_control = claim->branch_control;
+	if (needs->branch_control) {
+		schedule->branch_control = needs->branch_control;
 		schedule->branch_users++;
 	}
 	placement->length = length;
 	schedule->used |= BIT_ULL(path[length - 1]);
 	while (--length)
 		schedule->counters[path[length]] = schedule->counters[path[length - 1]];
-	schedule->counters[path[0]] = claim->counters;
+	schedule->counters[path[0]] = needs->counters;
 	return true;
 }
 
-/**
- * pebs_unassign() - give up a granted claim
- * @schedule: the granted claims
- * @claim: one of them
- * @counter: the counter that it has now
- */
-void pebs_unassign(struct pebs_schedule *schedule, const struct pebs_claim *claim,
+/* Removes an event that was placed, and that is now on @counter. */
+void pebs_unassign(struct pebs_schedule *schedule, const struct pebs_needs *needs,
 		   unsigned int counter)
 {
-	int extra = pebs_assigned_extra(schedule, claim);
+	int extra = pebs_assigned_extra(schedule, needs);
 
 	schedule->used &= ~BIT_ULL(counter);
 	schedule->saturated = 0;
 	if (extra >= 0 && !--schedule->users[extra])
 		schedule->extras_used &= ~BIT_ULL(extra);
-	if (claim->branch_control && !--schedule->branch_users)
+	if (needs->branch_control && !--schedule->branch_users)
 		schedule->branch_control = 0;
 }

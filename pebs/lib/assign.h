@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_ASSIGN_H
-#define PEBS_ASSIGN_H
+#ifndef PEBS_LIB_ASSIGN_H
+#define PEBS_LIB_ASSIGN_H
 
 #include <linux/bits.h>
 #include <linux/types.h>
@@ -15,10 +15,10 @@
 
 /* Registers that hold an event's config1, one set per logical CPU. */
 enum pebs_extra {
-	PEBS_RESPONSE_0,
-	PEBS_RESPONSE_1,
-	PEBS_RESPONSE_2,
-	PEBS_RESPONSE_3,
+	PEBS_OFFCORE_0,
+	PEBS_OFFCORE_1,
+	PEBS_OFFCORE_2,
+	PEBS_OFFCORE_3,
 	PEBS_LATENCY,
 	PEBS_FRONTEND,
 	PEBS_SNOOP_0,
@@ -27,14 +27,14 @@ enum pebs_extra {
 };
 
 /**
- * struct pebs_claim - what an event needs in order to run
+ * struct pebs_needs - what an event needs in order to run
  * @counters: one of these counters
- * @extras: unless 0, one of these extra registers. Claims whose masks overlap
+ * @extras: unless 0, one of these extra registers. Events whose masks overlap
  *	and whose values are equal have equal masks.
  * @value: what that register must hold
  * @branch_control: unless 0, the CPU's one branch filter, set to this
  */
-struct pebs_claim {
+struct pebs_needs {
 	u64 counters;
 	u64 extras;
 	u64 value;
@@ -42,16 +42,16 @@ struct pebs_claim {
 };
 
 /**
- * struct pebs_schedule - the claims that one CPU has granted; empty when zeroed
+ * struct pebs_schedule - the events that are placed on one CPU; empty when zeroed
  * @used: the counters taken
  * @saturated: counters that a search has found no way out of, until one is given up
  * @extras_used: the extra registers taken
  * @branch_control: the branch filter, or 0
- * @branch_users: how many claims share it
- * @counters: by counter, where its claim could also go
+ * @branch_users: how many events share it
+ * @counters: by counter, where its event could also go
  * @extras: by extra register, where its value could also go
  * @values: by extra register, its value
- * @users: by extra register, how many claims share it
+ * @users: by extra register, how many events share it
  */
 struct pebs_schedule {
 	u64 used;
@@ -66,10 +66,10 @@ struct pebs_schedule {
 };
 
 /**
- * struct pebs_placement - how room was made for a claim
+ * struct pebs_placement - how room was made for an event
  * @length: the number of counters in @path; 1 if nothing moved
  * @extras_moved: a value went to another extra register
- * @path: the new claim has the first counter, whose holder has moved to the
+ * @path: the new event has the first counter, whose holder has moved to the
  *	second, and so on. The last one was free.
  */
 struct pebs_placement {
@@ -78,11 +78,11 @@ struct pebs_placement {
 	u8 path[PEBS_MAX_COUNTERS];
 };
 
-bool pebs_assign(struct pebs_schedule *schedule, const struct pebs_claim *claim,
+bool pebs_assign(struct pebs_schedule *schedule, const struct pebs_needs *needs,
 		 unsigned int preferred, struct pebs_placement *placement);
-void pebs_unassign(struct pebs_schedule *schedule, const struct pebs_claim *claim,
+void pebs_unassign(struct pebs_schedule *schedule, const struct pebs_needs *needs,
 		   unsigned int counter);
-int pebs_assigned_extra(const struct pebs_schedule *schedule, const struct pebs_claim *claim);
+int pebs_assigned_extra(const struct pebs_schedule *schedule, const struct pebs_needs *needs);
 
 /* A quick refusal, for the many events that wait their turn. False proves nothing. */
 static inline bool pebs_is_saturated(const struct pebs_schedule *schedule, u64 counters)

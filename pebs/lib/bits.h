@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_BITS_H
-#define PEBS_BITS_H
+#ifndef PEBS_LIB_BITS_H
+#define PEBS_LIB_BITS_H
 
 #include <linux/bitops.h>
 #include <linux/types.h>

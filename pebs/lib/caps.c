@@ -34,14 +34,14 @@
 #define LBR_ECX_CYCLES			BIT(1)
 #define LBR_ECX_TYPE			BIT(2)
 
-enum { EXT_FEATURES, EXT_COUNTERS, EXT_RELOAD, EXT_EVENTS, EXT_GROUPS, EXT_PRECISE };
+enum { EXT_FEATURES, EXT_COUNTERS, EXT_RELOAD, EXT_EVENTS, EXT_PARTS, EXT_PRECISE };
 
 #define EXT_FEATURES_EBX_UMASK2		BIT(0)
 #define EXT_FEATURES_EBX_EQUAL		BIT(1)
-#define EXT_GROUPS_EBX_LBR		GENMASK(9, 8)
-#define EXT_GROUPS_EBX_XMM		BIT(17)
-#define EXT_GROUPS_EBX_GPRS		BIT(29)
-#define EXT_GROUPS_EBX_MEMORY		BIT(30)
+#define EXT_PARTS_EBX_LBR		GENMASK(9, 8)
+#define EXT_PARTS_EBX_XMM		BIT(17)
+#define EXT_PARTS_EBX_GPRS		BIT(29)
+#define EXT_PARTS_EBX_MEMORY		BIT(30)
 
 #define CAPABILITY_FORMAT		GENMASK_ULL(11, 8)
 #define CAPABILITY_FULL_WRITES		BIT_ULL(13)
@@ -143,23 +143,23 @@ static struct pebs_lbr_caps find_lbr(const struct pebs_cpuid *cpuid, const struc
 
 static const char *find_architectural_pebs(const struct pebs_cpuid *cpuid, struct pebs_caps *caps)
 {
-	const struct pebs_leaf *groups = subleaf(cpuid, EXT_GROUPS);
+	const struct pebs_leaf *parts = subleaf(cpuid, EXT_PARTS);
 	const struct pebs_leaf *precise = subleaf(cpuid, EXT_PRECISE);
 
-	if (!groups || !precise)
+	if (!parts || !precise)
 		return "no PEBS: CPUID leaf 0x23 lacks sub-leaf 4 or 5 (a hypervisor may hide it)";
 
 	caps->precise = counter_mask(precise->eax, precise->ecx) & caps->counters;
-	caps->distributed = counter_mask(precise->ebx, precise->edx) & caps->precise;
+	caps->pdist = counter_mask(precise->ebx, precise->edx) & caps->precise;
 	caps->latency = PEBS_LATENCY_SPLIT;
-	if (groups->ebx & EXT_GROUPS_EBX_MEMORY)
-		caps->groups |= PEBS_GROUP_MEMORY;
-	if (groups->ebx & EXT_GROUPS_EBX_GPRS)
-		caps->groups |= PEBS_GROUP_GPRS;
-	if (groups->ebx & EXT_GROUPS_EBX_XMM)
-		caps->groups |= PEBS_GROUP_XMM;
-	if ((groups->ebx & EXT_GROUPS_EBX_LBR) == EXT_GROUPS_EBX_LBR)
-		caps->groups |= PEBS_GROUP_BRANCHES;
+	if (parts->ebx & EXT_PARTS_EBX_MEMORY)
+		caps->parts |= PEBS_PART_MEMORY;
+	if (parts->ebx & EXT_PARTS_EBX_GPRS)
+		caps->parts |= PEBS_PART_GPRS;
+	if (parts->ebx & EXT_PARTS_EBX_XMM)
+		caps->parts |= PEBS_PART_XMM;
+	if ((parts->ebx & EXT_PARTS_EBX_LBR) == EXT_PARTS_EBX_LBR)
+		caps->parts |= PEBS_PART_BRANCHES;
 	return caps->precise ? NULL : "no PEBS: CPUID leaf 0x23 lists no counter for it";
 }
 
@@ -176,8 +176,8 @@ static const char *find_ds_pebs(const struct pebs_cpuid *cpuid, struct pebs_caps
 
 	/* Format 4 has reload values for eight general counters and four fixed ones. */
 	caps->precise = caps->counters & (caps->format == 4 ? counter_mask(0xff, 0xf) : ~0ULL);
-	caps->distributed = caps->precise & core->events->distributed;
-	caps->groups = PEBS_GROUP_MEMORY | PEBS_GROUP_GPRS | PEBS_GROUP_XMM | PEBS_GROUP_BRANCHES;
+	caps->pdist = caps->precise & core->events->pdist;
+	caps->parts = PEBS_PART_MEMORY | PEBS_PART_GPRS | PEBS_PART_XMM | PEBS_PART_BRANCHES;
 	caps->retire_latency = cpuid->capabilities & CAPABILITY_RETIRE_LATENCY;
 	if (core->flags & PEBS_CORE_ONE_LATENCY)
 		caps->latency = PEBS_LATENCY_LOAD;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_CAPS_H
-#define PEBS_CAPS_H
+#ifndef PEBS_LIB_CAPS_H
+#define PEBS_LIB_CAPS_H
 
 #include <linux/types.h>
 
@@ -75,12 +75,12 @@ enum pebs_latency {
  * @version: of architectural performance monitoring
  * @width: of the counters, in bits
  * @format: of the records: 4 to 6, or PEBS_FORMAT_ARCHITECTURAL
- * @groups: the PEBS_GROUP_* that records can have
+ * @parts: the PEBS_PART_* that records can have
  * @latency: the layout of their latency word
  * @retire_latency: DS-area records have one
  * @counters: all counters
  * @precise: those that can write records
- * @distributed: those with precise distribution
+ * @pdist: those with precise distribution
  * @reloadable: those with automatic reload by another counter, which we turn off
  * @extras: the extra registers that exist
  * @select_bits: the bits of attr.config that reach the hardware
@@ -92,12 +92,12 @@ struct pebs_caps {
 	unsigned int version;
 	unsigned int width;
 	unsigned int format;
-	unsigned int groups;
+	unsigned int parts;
 	enum pebs_latency latency;
 	bool retire_latency;
 	u64 counters;
 	u64 precise;
-	u64 distributed;
+	u64 pdist;
 	u64 reloadable;
 	u64 extras;
 	u64 select_bits;

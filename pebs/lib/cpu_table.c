@@ -11,16 +11,16 @@
 
 #define ALL	PEBS_GENERAL_COUNTERS
 
-/* A rule compares either the event number alone, or the whole code. */
+/* A constraint compares either the event number alone, or the whole code. */
 #define NUMBER	0x00ff
 #define CODE	0xffff
 
 #define OFFCORE_MSR	0x1a6
 #define OMR_MSR		0x3e0
 
-static const struct pebs_rule no_rules[] = { {} };
+static const struct pebs_constraint no_constraints[] = { {} };
 
-static const struct pebs_rule sunnycove_rules[] = {
+static const struct pebs_constraint sunnycove_constraints[] = {
 	{ NUMBER, 0x03, 0x0a, 0xf },
 	{ NUMBER, 0x1f, 0x28, 0xf },
 	{ NUMBER, 0x32, 0x32, 0xf },
@@ -37,7 +37,7 @@ static const struct pebs_rule sunnycove_rules[] = {
 	{}
 };
 
-static const struct pebs_rule goldencove_rules[] = {
+static const struct pebs_constraint goldencove_constraints[] = {
 	{ NUMBER, 0x2e, 0x2e, ALL },
 	{ NUMBER, 0x3c, 0x3c, ALL },
 	{ NUMBER, 0x01, 0x8f, 0xf },
@@ -56,7 +56,7 @@ static const struct pebs_rule goldencove_rules[] = {
 	{}
 };
 
-static const struct pebs_rule lioncove_rules[] = {
+static const struct pebs_constraint lioncove_constraints[] = {
 	{ NUMBER, 0x20, 0x20, 0xf },
 	{ CODE, 0x0148, 0x0148, 0x4 },
 	{ CODE, 0x0175, 0x0175, 0x4 },
@@ -73,7 +73,7 @@ static const struct pebs_rule lioncove_rules[] = {
 	{}
 };
 
-static const struct pebs_rule panthercove_rules[] = {
+static const struct pebs_constraint panthercove_constraints[] = {
 	{ NUMBER, 0x20, 0x20, 0xf },
 	{ CODE, 0x0446, 0x0446, 0xf },
 	{ CODE, 0x0846, 0x0846, 0xf },
@@ -97,7 +97,7 @@ static const struct pebs_rule panthercove_rules[] = {
 	{}
 };
 
-static const struct pebs_rule arcticwolf_rules[] = {
+static const struct pebs_constraint arcticwolf_constraints[] = {
 	{ CODE, 0x0175, 0x0175, 0x1 },
 	{ CODE, 0x0275, 0x0275, 0x2 },
 	{ CODE, 0x21d3, 0x21d3, 0x1 },
@@ -106,7 +106,7 @@ static const struct pebs_rule arcticwolf_rules[] = {
 };
 
 /* Retired loads and stores, which have an address but no latency. */
-#define RETIRED_ACCESS_RULES				\
+#define RETIRED_ACCESS_CONSTRAINTS				\
 	{ CODE, 0x11d0, 0x11d0, 0xf, OMR_LOAD },	\
 	{ CODE, 0x21d0, 0x21d0, 0xf, OMR_LOAD },	\
 	{ CODE, 0x41d0, 0x41d0, 0xf, OMR_LOAD },	\
@@ -116,40 +116,40 @@ static const struct pebs_rule arcticwolf_rules[] = {
 	{ CODE, 0x82d0, 0x82d0, 0xf, OMR_STORE },	\
 	{ NUMBER, 0xd1, 0xd4, 0xf, OMR_LOAD }
 
-static const struct pebs_rule sunnycove_precise_rules[] = {
+static const struct pebs_constraint sunnycove_precise_constraints[] = {
 	{ CODE, 0x01cd, 0x01cd, ALL, OMR_LOAD_LATENCY },
-	RETIRED_ACCESS_RULES,
+	RETIRED_ACCESS_CONSTRAINTS,
 	{}
 };
 
-static const struct pebs_rule goldencove_precise_rules[] = {
+static const struct pebs_constraint goldencove_precise_constraints[] = {
 	{ NUMBER, 0xc0, 0xc0, 0xfe },
 	{ CODE, 0x01cd, 0x01cd, 0xfe, OMR_LOAD_LATENCY },
 	{ CODE, 0x02cd, 0x02cd, 0x1, OMR_STORE_LATENCY },
-	RETIRED_ACCESS_RULES,
+	RETIRED_ACCESS_CONSTRAINTS,
 	{}
 };
 
-static const struct pebs_rule lioncove_precise_rules[] = {
+static const struct pebs_constraint lioncove_precise_constraints[] = {
 	{ CODE, 0x012a, 0x012b, 0x1 },
 	{ CODE, 0x01cd, 0x01cd, 0x3fc, OMR_LOAD_LATENCY },
 	{ CODE, 0x02cd, 0x02cd, 0x3, OMR_STORE_LATENCY },
 	{}
 };
 
-static const struct pebs_rule panthercove_precise_rules[] = {
+static const struct pebs_constraint panthercove_precise_constraints[] = {
 	{ CODE, 0x01cd, 0x01cd, 0xfc, OMR_LOAD_LATENCY },
 	{ CODE, 0x02cd, 0x02cd, 0x3, OMR_STORE_LATENCY },
 	{}
 };
 
-static const struct pebs_rule gracemont_precise_rules[] = {
+static const struct pebs_constraint gracemont_precise_constraints[] = {
 	{ CODE, 0x05d0, 0x05d0, 0x3, OMR_LOAD_LATENCY },
 	{ CODE, 0x06d0, 0x06d0, ALL, OMR_STORE_LATENCY },
 	{}
 };
 
-static const struct pebs_rule darkmont_precise_rules[] = {
+static const struct pebs_constraint darkmont_precise_constraints[] = {
 	{ CODE, 0x05d0, 0x05d0, ALL, OMR_LOAD_LATENCY },
 	{ CODE, 0x06d0, 0x06d0, ALL, OMR_STORE_LATENCY },
 	{}
@@ -176,16 +176,16 @@ static const struct pebs_fixed_event later_fixed[] = {
 static const struct pebs_extra_event no_extras[] = { {} };
 
 static const struct pebs_extra_event sunnycove_extras[] = {
-	{ 0x01b7, PEBS_RESPONSE_0, 0x3fffffbfff },
-	{ 0x01bb, PEBS_RESPONSE_1, 0x3fffffbfff },
+	{ 0x01b7, PEBS_OFFCORE_0, 0x3fffffbfff },
+	{ 0x01bb, PEBS_OFFCORE_1, 0x3fffffbfff },
 	{ 0x01cd, PEBS_LATENCY, LATENCY_BITS },
 	{ 0x01c6, PEBS_FRONTEND, 0x7fff17 },
 	{}
 };
 
 static const struct pebs_extra_event goldencove_extras[] = {
-	{ 0x012a, PEBS_RESPONSE_0, 0x3fffffffff },
-	{ 0x012b, PEBS_RESPONSE_1, 0x3fffffffff },
+	{ 0x012a, PEBS_OFFCORE_0, 0x3fffffffff },
+	{ 0x012b, PEBS_OFFCORE_1, 0x3fffffffff },
 	{ 0x01cd, PEBS_LATENCY, LATENCY_BITS },
 	{ 0x01c6, PEBS_FRONTEND, 0x7fff1f },
 	{ 0x40ad, PEBS_FRONTEND, 0x7 },
@@ -201,46 +201,46 @@ static const struct pebs_extra_event goldencove_extras[] = {
 	{ 0x04c2, PEBS_FRONTEND, 0x8 }
 
 static const struct pebs_extra_event redwoodcove_extras[] = {
-	{ 0x012a, PEBS_RESPONSE_0, 0x3fffffffff },
-	{ 0x012b, PEBS_RESPONSE_1, 0x3fffffffff },
+	{ 0x012a, PEBS_OFFCORE_0, 0x3fffffffff },
+	{ 0x012b, PEBS_OFFCORE_1, 0x3fffffffff },
 	REDWOODCOVE_EXTRAS(0x7),
 	{}
 };
 
 static const struct pebs_extra_event lioncove_extras[] = {
-	{ 0x012a, PEBS_RESPONSE_0, 0xfffffffffff },
-	{ 0x012b, PEBS_RESPONSE_1, 0xfffffffffff },
+	{ 0x012a, PEBS_OFFCORE_0, 0xfffffffffff },
+	{ 0x012b, PEBS_OFFCORE_1, 0xfffffffffff },
 	REDWOODCOVE_EXTRAS(0xf),
 	{}
 };
 
 static const struct pebs_extra_event panthercove_extras[] = {
-	{ 0x012a, PEBS_RESPONSE_0, PANTHERCOVE_OMR_BITS },
-	{ 0x022a, PEBS_RESPONSE_1, PANTHERCOVE_OMR_BITS },
-	{ 0x042a, PEBS_RESPONSE_2, PANTHERCOVE_OMR_BITS },
-	{ 0x082a, PEBS_RESPONSE_3, PANTHERCOVE_OMR_BITS },
-	{ 0x014f, PEBS_RESPONSE_0, PANTHERCOVE_OMR_BITS },
-	{ 0x024f, PEBS_RESPONSE_1, PANTHERCOVE_OMR_BITS },
-	{ 0x044f, PEBS_RESPONSE_2, PANTHERCOVE_OMR_BITS },
-	{ 0x084f, PEBS_RESPONSE_3, PANTHERCOVE_OMR_BITS },
-	{ 0x01d6, PEBS_RESPONSE_0, PANTHERCOVE_OMR_BITS },
-	{ 0x02d6, PEBS_RESPONSE_1, PANTHERCOVE_OMR_BITS },
-	{ 0x04d6, PEBS_RESPONSE_2, PANTHERCOVE_OMR_BITS },
-	{ 0x08d6, PEBS_RESPONSE_3, PANTHERCOVE_OMR_BITS },
+	{ 0x012a, PEBS_OFFCORE_0, PANTHERCOVE_OMR_BITS },
+	{ 0x022a, PEBS_OFFCORE_1, PANTHERCOVE_OMR_BITS },
+	{ 0x042a, PEBS_OFFCORE_2, PANTHERCOVE_OMR_BITS },
+	{ 0x082a, PEBS_OFFCORE_3, PANTHERCOVE_OMR_BITS },
+	{ 0x014f, PEBS_OFFCORE_0, PANTHERCOVE_OMR_BITS },
+	{ 0x024f, PEBS_OFFCORE_1, PANTHERCOVE_OMR_BITS },
+	{ 0x044f, PEBS_OFFCORE_2, PANTHERCOVE_OMR_BITS },
+	{ 0x084f, PEBS_OFFCORE_3, PANTHERCOVE_OMR_BITS },
+	{ 0x01d6, PEBS_OFFCORE_0, PANTHERCOVE_OMR_BITS },
+	{ 0x02d6, PEBS_OFFCORE_1, PANTHERCOVE_OMR_BITS },
+	{ 0x04d6, PEBS_OFFCORE_2, PANTHERCOVE_OMR_BITS },
+	{ 0x08d6, PEBS_OFFCORE_3, PANTHERCOVE_OMR_BITS },
 	REDWOODCOVE_EXTRAS(0xf),
 	{}
 };
 
 static const struct pebs_extra_event gracemont_extras[] = {
-	{ 0x01b7, PEBS_RESPONSE_0, 0x8003f03fffffffff },
-	{ 0x02b7, PEBS_RESPONSE_1, 0x0003f03fffffffff },
+	{ 0x01b7, PEBS_OFFCORE_0, 0x8003f03fffffffff },
+	{ 0x02b7, PEBS_OFFCORE_1, 0x0003f03fffffffff },
 	{ 0x05d0, PEBS_LATENCY, LATENCY_BITS },
 	{}
 };
 
 static const struct pebs_extra_event crestmont_extras[] = {
-	{ 0x01b7, PEBS_RESPONSE_0, 0x800ff3ffffffffff },
-	{ 0x02b7, PEBS_RESPONSE_1, 0x000ff3ffffffffff },
+	{ 0x01b7, PEBS_OFFCORE_0, 0x800ff3ffffffffff },
+	{ 0x02b7, PEBS_OFFCORE_1, 0x000ff3ffffffffff },
 	{ 0x05d0, PEBS_LATENCY, LATENCY_BITS },
 	{ 0x0127, PEBS_SNOOP_0, U64_MAX },
 	{ 0x0227, PEBS_SNOOP_1, U64_MAX },
@@ -248,10 +248,10 @@ static const struct pebs_extra_event crestmont_extras[] = {
 };
 
 static const struct pebs_extra_event arcticwolf_extras[] = {
-	{ 0x01b7, PEBS_RESPONSE_0, ARCTICWOLF_OMR_BITS },
-	{ 0x02b7, PEBS_RESPONSE_1, ARCTICWOLF_OMR_BITS },
-	{ 0x04b7, PEBS_RESPONSE_2, ARCTICWOLF_OMR_BITS },
-	{ 0x08b7, PEBS_RESPONSE_3, ARCTICWOLF_OMR_BITS },
+	{ 0x01b7, PEBS_OFFCORE_0, ARCTICWOLF_OMR_BITS },
+	{ 0x02b7, PEBS_OFFCORE_1, ARCTICWOLF_OMR_BITS },
+	{ 0x04b7, PEBS_OFFCORE_2, ARCTICWOLF_OMR_BITS },
+	{ 0x08b7, PEBS_OFFCORE_3, ARCTICWOLF_OMR_BITS },
 	{ 0x05d0, PEBS_LATENCY, LATENCY_BITS },
 	{ 0x0127, PEBS_SNOOP_0, U64_MAX },
 	{ 0x0227, PEBS_SNOOP_1, U64_MAX },
@@ -259,51 +259,51 @@ static const struct pebs_extra_event arcticwolf_extras[] = {
 };
 
 /*
- * loads, stores, rules, precise rules, fixed events,
- * precise distribution and its period, response registers
+ * loads, stores, constraints, precise constraints, fixed events,
+ * precise distribution and its period, off-core registers
  */
 static const struct pebs_events unknown_events = {
-	0, 0, no_rules, no_rules, architectural_fixed,
+	0, 0, no_constraints, no_constraints, architectural_fixed,
 	0, 128, 0, 0
 };
 
 static const struct pebs_events sunnycove_events = {
-	0x01cd, 0x82d0, sunnycove_rules, sunnycove_precise_rules, sunnycove_fixed,
+	0x01cd, 0x82d0, sunnycove_constraints, sunnycove_precise_constraints, sunnycove_fixed,
 	ALL | PEBS_FIXED_COUNTERS, 1, OFFCORE_MSR, 2
 };
 
 static const struct pebs_events goldencove_events = {
-	0x01cd, 0x02cd, goldencove_rules, goldencove_precise_rules, later_fixed,
+	0x01cd, 0x02cd, goldencove_constraints, goldencove_precise_constraints, later_fixed,
 	0x1 | PEBS_FIXED(0), 128, OFFCORE_MSR, 2
 };
 
 static const struct pebs_events lioncove_events = {
-	0x01cd, 0x02cd, lioncove_rules, lioncove_precise_rules, later_fixed,
+	0x01cd, 0x02cd, lioncove_constraints, lioncove_precise_constraints, later_fixed,
 	0x3 | PEBS_FIXED(0), 128, OFFCORE_MSR, 2
 };
 
 static const struct pebs_events panthercove_events = {
-	0x01cd, 0x02cd, panthercove_rules, panthercove_precise_rules, later_fixed,
+	0x01cd, 0x02cd, panthercove_constraints, panthercove_precise_constraints, later_fixed,
 	0x3 | PEBS_FIXED(0), 128, OMR_MSR, 4
 };
 
 static const struct pebs_events gracemont_events = {
-	0x05d0, 0x06d0, no_rules, gracemont_precise_rules, later_fixed,
+	0x05d0, 0x06d0, no_constraints, gracemont_precise_constraints, later_fixed,
 	0x1 | PEBS_FIXED(0), 128, OFFCORE_MSR, 2
 };
 
 static const struct pebs_events crestmont_events = {
-	0x05d0, 0x06d0, no_rules, gracemont_precise_rules, later_fixed,
+	0x05d0, 0x06d0, no_constraints, gracemont_precise_constraints, later_fixed,
 	0x3 | PEBS_FIXED(0), 128, OFFCORE_MSR, 2
 };
 
 static const struct pebs_events darkmont_events = {
-	0x05d0, 0x06d0, no_rules, darkmont_precise_rules, later_fixed,
+	0x05d0, 0x06d0, no_constraints, darkmont_precise_constraints, later_fixed,
 	0x3 | PEBS_FIXED(0), 128, OFFCORE_MSR, 2
 };
 
 static const struct pebs_events arcticwolf_events = {
-	0x05d0, 0x06d0, arcticwolf_rules, darkmont_precise_rules, later_fixed,
+	0x05d0, 0x06d0, arcticwolf_constraints, darkmont_precise_constraints, later_fixed,
 	0x3 | PEBS_FIXED(0), 128, OMR_MSR, 4
 };
 
@@ -323,12 +323,12 @@ static const struct pebs_core sunnycove_server = {
 
 static const struct pebs_core goldencove = {
 	"goldencove", &goldencove_events, goldencove_extras, &omr_goldencove,
-	PEBS_CORE_LOADS_HELPER | PEBS_CORE_HIDDEN_COUNTERS
+	PEBS_CORE_MEM_LOADS_AUX | PEBS_CORE_HIDDEN_COUNTERS
 };
 
 static const struct pebs_core goldencove_server = {
 	"goldencove-server", &goldencove_events, goldencove_extras, &omr_goldencove_server,
-	PEBS_CORE_LOADS_HELPER
+	PEBS_CORE_MEM_LOADS_AUX
 };
 
 static const struct pebs_core redwoodcove = {
@@ -375,7 +375,7 @@ static const struct pebs_core darkmont = {
 
 static const struct pebs_core arcticwolf = {
 	"arcticwolf", &arcticwolf_events, arcticwolf_extras, &omr_arcticwolf,
-	PEBS_CORE_ATOM | PEBS_CORE_RESPONSE_BY_COUNTER
+	PEBS_CORE_ATOM | PEBS_CORE_OFFCORE_BY_COUNTER
 };
 
 /* The only core; or NULL, then a hybrid's big, small and low-power cores. */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_CORES_H
-#define PEBS_CORES_H
+#ifndef PEBS_LIB_CPU_TABLE_H
+#define PEBS_LIB_CPU_TABLE_H
 
 #include <linux/bits.h>
 #include <linux/types.h>
@@ -10,17 +10,17 @@
 
 /* An event's code is written 0xUUEE: unit mask, then event number. */
 #define PEBS_CODE_INSTRUCTIONS	0x00c0
-#define PEBS_CODE_LOADS_HELPER	0x8203
+#define PEBS_CODE_MEM_LOADS_AUX	0x8203
 
 /**
- * struct pebs_rule - the general counters that some events are limited to
+ * struct pebs_constraint - the general counters that some events are limited to
  * @mask: the bits of a code that are compared; 0 ends a table
  * @first: the lowest code that matches
  * @last: the highest
  * @counters: the counters allowed
  * @access: in a table of precise events, how their records are decoded
  */
-struct pebs_rule {
+struct pebs_constraint {
 	u16 mask;
 	u16 first;
 	u16 last;
@@ -41,7 +41,7 @@ struct pebs_fixed_event {
 /**
  * struct pebs_extra_event - an event that takes its config1 from an extra register
  * @code: the event; 0 ends a table
- * @extra: the register. Rows for response registers stand together, in the
+ * @extra: the register. Rows for off-core registers stand together, in the
  *	order of the registers, and name one event.
  * @valid: the bits that may be set; any other makes the write fault
  */
@@ -55,36 +55,36 @@ struct pebs_extra_event {
  * struct pebs_events - what CPUID cannot say about a family of cores' events
  * @loads: the code of mem-loads, or 0
  * @stores: the code of mem-stores
- * @rules: counter limits; the first match counts
- * @precise_rules: take precedence for precise events without modifiers
+ * @constraints: counter limits; the first match counts
+ * @precise_constraints: take precedence for precise events without modifiers
  * @fixed: events of the fixed counters
- * @distributed: counters with precise distribution, where CPUID does not list them
- * @distributed_period: the shortest period for precise distribution
- * @response_msr: the first response register
- * @nr_responses: how many there are
+ * @pdist: counters with precise distribution, where CPUID does not list them
+ * @pdist_period: the shortest period for precise distribution
+ * @offcore_msr: the first off-core register
+ * @nr_offcore: how many there are
  */
 struct pebs_events {
 	u16 loads;
 	u16 stores;
-	const struct pebs_rule *rules;
-	const struct pebs_rule *precise_rules;
+	const struct pebs_constraint *constraints;
+	const struct pebs_constraint *precise_constraints;
 	const struct pebs_fixed_event *fixed;
-	u64 distributed;
-	u32 distributed_period;
-	u32 response_msr;
-	u8 nr_responses;
+	u64 pdist;
+	u32 pdist_period;
+	u32 offcore_msr;
+	u8 nr_offcore;
 };
 
 /* A small core, where general counters distribute instructions precisely too. */
 #define PEBS_CORE_ATOM			BIT(0)
 /* The latency word is one load latency, not an instruction and a cache latency. */
 #define PEBS_CORE_ONE_LATENCY		BIT(1)
-/* The data source of mem-loads is valid only while PEBS_CODE_LOADS_HELPER counts. */
-#define PEBS_CORE_LOADS_HELPER		BIT(2)
+/* The data source of mem-loads is valid only while PEBS_CODE_MEM_LOADS_AUX counts. */
+#define PEBS_CORE_MEM_LOADS_AUX		BIT(2)
 /* Fixed counter 0 records no retire latency. */
 #define PEBS_CORE_FIXED_UNTIMED		BIT(3)
-/* Response register n serves general counter n alone. */
-#define PEBS_CORE_RESPONSE_BY_COUNTER	BIT(4)
+/* Off-core register n serves general counter n alone. */
+#define PEBS_CORE_OFFCORE_BY_COUNTER	BIT(4)
 /* On a hybrid, leaf 0xA leaves out two general counters and a fixed one. */
 #define PEBS_CORE_HIDDEN_COUNTERS	BIT(5)
 /* Branch records are the model-specific kind, 32 deep. */

@@ -61,11 +61,11 @@ static struct pebs_refusal check_attributes(const struct pebs_caps *caps,
 	return ACCEPTED;
 }
 
-static const struct pebs_rule *find_rule(const struct pebs_rule *rule, u16 code)
+static const struct pebs_constraint *find_constraint(const struct pebs_constraint *constraint, u16 code)
 {
-	for (; rule->mask; rule++) {
-		if ((code & rule->mask) >= rule->first && (code & rule->mask) <= rule->last)
-			return rule;
+	for (; constraint->mask; constraint++) {
+		if ((code & constraint->mask) >= constraint->first && (code & constraint->mask) <= constraint->last)
+			return constraint;
 	}
 	return NULL;
 }
@@ -89,17 +89,17 @@ static u64 general_counters(const struct pebs_events *events, u64 select,
 			    struct pebs_config *config)
 {
 	u16 code = select & PEBS_SELECT_CODE;
-	const struct pebs_rule *rule = NULL;
+	const struct pebs_constraint *constraint = NULL;
 	u64 counters = PEBS_GENERAL_COUNTERS;
 
 	if (code && !(select & PEBS_SELECT_NUMBER))
 		return 0;
 	if (config->precise && !(select & MODIFIERS))
-		rule = find_rule(events->precise_rules, code);
-	rule = rule ?: find_rule(events->rules, code);
-	if (rule) {
-		counters = rule->counters;
-		config->access = rule->access;
+		constraint = find_constraint(events->precise_constraints, code);
+	constraint = constraint ?: find_constraint(events->constraints, code);
+	if (constraint) {
+		counters = constraint->counters;
+		config->access = constraint->access;
 	}
 	return select & PEBS_SELECT_CHECKPOINT ? counters & CHECKPOINT_COUNTER : counters;
 }
@@ -107,7 +107,7 @@ static u64 general_counters(const struct pebs_events *events, u64 select,
 static u64 precise_counters(const struct pebs_caps *caps, const struct perf_event_attr *attr,
 			    u64 select)
 {
-	u64 counters = attr->precise_ip == 3 ? caps->distributed : caps->precise;
+	u64 counters = attr->precise_ip == 3 ? caps->pdist : caps->precise;
 
 	if (select != PEBS_CODE_INSTRUCTIONS)
 		return counters;
@@ -135,8 +135,8 @@ static struct pebs_refusal encode_counters(const struct pebs_caps *caps,
 	if (!counters)
 		return unsupported("no counter samples that event so precisely: try :pp or :P");
 
-	config->claim.counters = counters;
-	config->min_period = attr->precise_ip == 3 ? events->distributed_period : 1;
+	config->needs.counters = counters;
+	config->min_period = attr->precise_ip == 3 ? events->pdist_period : 1;
 	if (attr->sample_period && !attr->freq && attr->sample_period < config->min_period)
 		return malformed("precision :ppp needs a period of 128 or more: try :pp or :P");
 
@@ -150,7 +150,7 @@ static struct pebs_refusal encode_extra(const struct pebs_caps *caps, u64 value,
 {
 	const struct pebs_core *core = caps->core;
 	const struct pebs_extra_event *row = core->extras;
-	struct pebs_claim *claim = &config->claim;
+	struct pebs_needs *needs = &config->needs;
 	unsigned int choices = 1;
 	bool by_counter = false;
 
@@ -161,29 +161,29 @@ static struct pebs_refusal encode_extra(const struct pebs_caps *caps, u64 value,
 	if (!row->code)
 		return ACCEPTED;
 
-	if (row->extra <= PEBS_RESPONSE_3) {
+	if (row->extra <= PEBS_OFFCORE_3) {
 		row -= row->extra;
-		choices = core->events->nr_responses;
-		by_counter = core->flags & PEBS_CORE_RESPONSE_BY_COUNTER;
+		choices = core->events->nr_offcore;
+		by_counter = core->flags & PEBS_CORE_OFFCORE_BY_COUNTER;
 	}
 	/* Not in the alias, where perf would OR it with the user's ldlat. */
 	if (row->extra == PEBS_LATENCY && !value)
 		value = PEBS_DEFAULT_LATENCY;
 	config->extra = row;
-	claim->value = value;
+	needs->value = value;
 	for (; choices--; row++) {
 		if (!(value & ~row->valid))
-			claim->extras |= BIT_ULL(row->extra);
+			needs->extras |= BIT_ULL(row->extra);
 	}
-	if (!claim->extras)
+	if (!needs->extras)
 		return malformed("config1 has bits that this event's register lacks: clear them");
-	claim->extras &= caps->extras;
+	needs->extras &= caps->extras;
 	if (by_counter)
-		claim->counters &= claim->extras;
-	if (!claim->extras || !claim->counters)
+		needs->counters &= needs->extras;
+	if (!needs->extras || !needs->counters)
 		return unsupported("the hypervisor hides the event's register: record on the host");
 	if (by_counter)
-		claim->extras = 0;
+		needs->extras = 0;
 	return ACCEPTED;
 }
 
@@ -198,24 +198,24 @@ static struct pebs_refusal encode_branches(const struct pebs_caps *caps,
 	reason = pebs_branch_encode(&caps->lbr, attr->branch_sample_type, &config->branches);
 	if (reason)
 		return unsupported(reason);
-	config->claim.branch_control = config->branches.control;
+	config->needs.branch_control = config->branches.control;
 	return ACCEPTED;
 }
 
-static unsigned int needed_groups(const struct perf_event_attr *attr)
+static unsigned int needed_parts(const struct perf_event_attr *attr)
 {
 	u64 fields = attr->sample_type;
-	unsigned int groups = 0;
+	unsigned int parts = 0;
 
 	if (fields & MEMORY_FIELDS)
-		groups |= PEBS_GROUP_MEMORY;
+		parts |= PEBS_PART_MEMORY;
 	if (fields & REGISTER_FIELDS)
-		groups |= PEBS_GROUP_GPRS;
+		parts |= PEBS_PART_GPRS;
 	if ((fields & PERF_SAMPLE_REGS_INTR) && (attr->sample_regs_intr & XMM_REGISTERS))
-		groups |= PEBS_GROUP_XMM;
+		parts |= PEBS_PART_XMM;
 	if (fields & PERF_SAMPLE_BRANCH_STACK)
-		groups |= PEBS_GROUP_BRANCHES;
-	return groups;
+		parts |= PEBS_PART_BRANCHES;
+	return parts;
 }
 
 /*
@@ -224,7 +224,7 @@ static unsigned int needed_groups(const struct perf_event_attr *attr)
  */
 static bool is_batchable(const struct perf_event_attr *attr, const struct pebs_config *config)
 {
-	u64 timeless = PEBS_PLAIN_FIELDS | PERF_SAMPLE_TRANSACTION | PERF_SAMPLE_REGS_INTR |
+	u64 timeless = PEBS_RECORD_ONLY_FIELDS | PERF_SAMPLE_TRANSACTION | PERF_SAMPLE_REGS_INTR |
 		       PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_RAW;
 
 	if (attr->exclude_kernel)
@@ -241,8 +241,8 @@ static struct pebs_refusal encode_records(const struct pebs_caps *caps,
 	u64 fields = attr->sample_type;
 	u16 code = config->select & PEBS_SELECT_CODE;
 
-	config->groups = needed_groups(attr);
-	if (config->groups & ~caps->groups)
+	config->parts = needed_parts(attr);
+	if (config->parts & ~caps->parts)
 		return unsupported("this CPU's records lack a field asked for: ask for fewer");
 
 	config->chain_in_branches = (fields & PERF_SAMPLE_CALLCHAIN) && attr->exclude_kernel &&
@@ -252,10 +252,10 @@ static struct pebs_refusal encode_records(const struct pebs_caps *caps,
 			  ((fields & PERF_SAMPLE_CALLCHAIN) && !config->chain_in_branches);
 	/* The record's registers may have to stand in for the interrupt's. AX has abort codes. */
 	if (config->unwinds || (code == CODE_TX_ABORTS && (fields & PERF_SAMPLE_TRANSACTION)))
-		config->groups |= caps->groups & PEBS_GROUP_GPRS;
+		config->parts |= caps->parts & PEBS_PART_GPRS;
 
 	config->batchable = is_batchable(attr, config);
-	config->needs_helper = (caps->core->flags & PEBS_CORE_LOADS_HELPER) &&
+	config->needs_aux = (caps->core->flags & PEBS_CORE_MEM_LOADS_AUX) &&
 			       code == caps->core->events->loads && (fields & PERF_SAMPLE_DATA_SRC);
 	return ACCEPTED;
 }

@@ -11,7 +11,7 @@
 #include "frame.h"
 
 /* What is left beside an opcode, a ModRM byte and a 32-bit immediate. */
-#define MAX_PREFIXES	(PEBS_REWIND_BYTES - 6)
+#define MAX_PREFIXES	(PEBS_MAX_INSTRUCTION - 6)
 #define REX_B		BIT(0)
 
 #define POP_BP		0x5d
@@ -61,7 +61,7 @@ static long stack_motion(const u8 *code, u8 rex, long word)
 }
 
 /**
- * pebs_rewind() - take the frame's registers back to before an instruction
+ * pebs_frame_undo() - take the frame's registers back to before an instruction
  * @code: the instruction's first bytes, padded with zeroes
  * @long_mode: it is 64-bit code
  * @sp: the stack pointer after it
@@ -70,7 +70,7 @@ static long stack_motion(const u8 *code, u8 rex, long word)
  * An instruction that ends a frame has overwritten @bp. If that was a frame
  * pointer it pointed at the word just popped, and otherwise no unwinder reads it.
  */
-void pebs_rewind(const u8 code[PEBS_REWIND_BYTES], bool long_mode, unsigned long *sp,
+void pebs_frame_undo(const u8 code[PEBS_MAX_INSTRUCTION], bool long_mode, unsigned long *sp,
 		 unsigned long *bp)
 {
 	const u8 *opcode = code;

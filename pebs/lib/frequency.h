@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_FREQUENCY_H
-#define PEBS_FREQUENCY_H
+#ifndef PEBS_LIB_FREQUENCY_H
+#define PEBS_LIB_FREQUENCY_H
 
 #include <linux/time64.h>
 #include <linux/types.h>

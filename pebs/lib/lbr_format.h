@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_BRANCH_H
-#define PEBS_BRANCH_H
+#ifndef PEBS_LIB_LBR_FORMAT_H
+#define PEBS_LIB_LBR_FORMAT_H
 
 #include <linux/types.h>
 #include <uapi/linux/perf_event.h>

@@ -11,10 +11,10 @@
 
 #include "parse.h"
 
-#define ALL_GROUPS	(PEBS_GROUP_MEMORY | PEBS_GROUP_GPRS | PEBS_GROUP_XMM | PEBS_GROUP_BRANCHES)
+#define ALL_PARTS	(PEBS_PART_MEMORY | PEBS_PART_GPRS | PEBS_PART_XMM | PEBS_PART_BRANCHES)
 
 #define DS_LAST_BRANCH		GENMASK_ULL(31, 24)
-#define DS_OTHER_GROUPS		GENMASK_ULL(23, 4)
+#define DS_OTHER_PARTS		GENMASK_ULL(23, 4)
 #define DS_RETIRE_LATENCY	GENMASK_ULL(47, 32)
 #define DS_SIZE			GENMASK_ULL(63, 48)
 
@@ -22,7 +22,7 @@
 #define ARCH_CONTINUED		BIT_ULL(31)
 #define ARCH_BRANCHES		GENMASK_ULL(41, 40)
 #define ARCH_XMM		BIT_ULL(49)
-#define ARCH_OTHER_GROUPS	(GENMASK_ULL(39, 35) | GENMASK_ULL(55, 50))
+#define ARCH_OTHER_PARTS	(GENMASK_ULL(39, 35) | GENMASK_ULL(55, 50))
 #define ARCH_GPRS		BIT_ULL(61)
 #define ARCH_MEMORY		BIT_ULL(62)
 #define ARCH_BASIC		BIT_ULL(63)
@@ -30,7 +30,7 @@
 #define ARCH_DEPTH_OFFSET	16
 #define ARCH_RETIRE_VALID	BIT_ULL(16)
 
-/* Sizes of each group, and of what precedes the words that we read, in bytes. */
+/* Sizes of each part, and of what precedes the words that we read, in bytes. */
 struct geometry {
 	u8 header;
 	u8 basic;
@@ -54,25 +54,25 @@ static u64 word_at(const void *bytes, size_t offset)
 	return *(const u64 *)(bytes + offset);
 }
 
-/* Lays @groups out from @at, up to the first branch entry, and returns where that is. */
-static size_t place_groups(const struct geometry *geometry, unsigned int groups, size_t at,
+/* Lays @parts out from @at, up to the first branch entry, and returns where that is. */
+static size_t place_parts(const struct geometry *geometry, unsigned int parts, size_t at,
 			   struct pebs_layout *layout)
 {
-	layout->groups |= groups;
-	if (groups & PEBS_GROUP_MEMORY) {
+	layout->parts |= parts;
+	if (parts & PEBS_PART_MEMORY) {
 		layout->address = at;
 		layout->access = at + geometry->before_access;
 		at += geometry->memory;
 	}
-	if (groups & PEBS_GROUP_GPRS) {
+	if (parts & PEBS_PART_GPRS) {
 		layout->gprs = at;
 		at += geometry->gprs;
 	}
-	if (groups & PEBS_GROUP_XMM) {
+	if (parts & PEBS_PART_XMM) {
 		layout->xmm = at + geometry->before_xmm;
 		at = layout->xmm + PEBS_XMM_BYTES;
 	}
-	if (groups & PEBS_GROUP_BRANCHES) {
+	if (parts & PEBS_PART_BRANCHES) {
 		at += geometry->before_branches;
 		layout->branches = at;
 	}
@@ -82,18 +82,18 @@ static size_t place_groups(const struct geometry *geometry, unsigned int groups,
 /**
  * pebs_record_size() - the size of a record in one piece
  * @format: the PEBS format
- * @groups: its PEBS_GROUP_*
- * @nr_branches: its branch entries, if it has that group
+ * @parts: its PEBS_PART_*
+ * @nr_branches: its branch entries, if it has that part
  *
  * Return: bytes.
  */
-size_t pebs_record_size(unsigned int format, unsigned int groups, unsigned int nr_branches)
+size_t pebs_record_size(unsigned int format, unsigned int parts, unsigned int nr_branches)
 {
 	const struct geometry *geometry = geometry_of(format);
 	struct pebs_layout unused = PEBS_NO_LAYOUT;
-	size_t size = place_groups(geometry, groups, geometry->header + geometry->basic, &unused);
+	size_t size = place_parts(geometry, parts, geometry->header + geometry->basic, &unused);
 
-	if (groups & PEBS_GROUP_BRANCHES)
+	if (parts & PEBS_PART_BRANCHES)
 		size += nr_branches * sizeof(struct pebs_record_branch);
 	return size;
 }
@@ -104,44 +104,44 @@ static enum pebs_parsed parse_ds(const void *bytes, size_t length, struct pebs_l
 	size_t end;
 
 	layout->basic = ds_geometry.header;
-	end = place_groups(&ds_geometry, header & ALL_GROUPS, layout->basic + ds_geometry.basic,
+	end = place_parts(&ds_geometry, header & ALL_PARTS, layout->basic + ds_geometry.basic,
 			   layout);
-	if (header & PEBS_GROUP_BRANCHES)
+	if (header & PEBS_PART_BRANCHES)
 		layout->nr_branches = FIELD_GET(DS_LAST_BRANCH, header) + 1;
 	end += layout->nr_branches * sizeof(struct pebs_record_branch);
 
 	layout->size = FIELD_GET(DS_SIZE, header);
 	layout->header_mask = ~DS_RETIRE_LATENCY;
 	layout->header = header & layout->header_mask;
-	if ((header & DS_OTHER_GROUPS) || layout->size != end || end > length)
+	if ((header & DS_OTHER_PARTS) || layout->size != end || end > length)
 		return PEBS_PARSED_DAMAGE;
 	return PEBS_PARSED_RECORD;
 }
 
-static unsigned int arch_groups(u64 header)
+static unsigned int arch_parts(u64 header)
 {
-	return (header & ARCH_MEMORY ? PEBS_GROUP_MEMORY : 0) |
-	       (header & ARCH_GPRS ? PEBS_GROUP_GPRS : 0) |
-	       (header & ARCH_XMM ? PEBS_GROUP_XMM : 0) |
-	       (header & ARCH_BRANCHES ? PEBS_GROUP_BRANCHES : 0);
+	return (header & ARCH_MEMORY ? PEBS_PART_MEMORY : 0) |
+	       (header & ARCH_GPRS ? PEBS_PART_GPRS : 0) |
+	       (header & ARCH_XMM ? PEBS_PART_XMM : 0) |
+	       (header & ARCH_BRANCHES ? PEBS_PART_BRANCHES : 0);
 }
 
 /* The fragment from @start to @end is known to lie within the buffer. */
 static bool parse_fragment(const void *bytes, size_t start, size_t end, struct pebs_layout *layout)
 {
 	u64 header = word_at(bytes, start), entries = FIELD_GET(ARCH_BRANCHES, header);
-	unsigned int groups = arch_groups(header);
+	unsigned int parts = arch_parts(header);
 	size_t at = start + arch_geometry.header;
 
-	/* The first fragment has the basic group, and no group comes twice. */
-	if (!!(header & ARCH_BASIC) != !start || (header & ARCH_OTHER_GROUPS) ||
-	    (groups & layout->groups))
+	/* The first fragment has the basic part, and no part comes twice. */
+	if (!!(header & ARCH_BASIC) != !start || (header & ARCH_OTHER_PARTS) ||
+	    (parts & layout->parts))
 		return false;
 	if (!start) {
 		layout->basic = at;
 		at += arch_geometry.basic;
 	}
-	at = place_groups(&arch_geometry, groups, at, layout);
+	at = place_parts(&arch_geometry, parts, at, layout);
 	if (at > end)
 		return false;
 
@@ -186,7 +186,7 @@ static enum pebs_parsed parse_arch(const void *bytes, size_t length, struct pebs
 	return PEBS_PARSED_DAMAGE;
 }
 
-static enum pebs_parsed parse_one(unsigned int format, unsigned int groups, const void *bytes,
+static enum pebs_parsed parse_one(unsigned int format, unsigned int parts, const void *bytes,
 				  size_t length, struct pebs_layout *layout)
 {
 	enum pebs_parsed parsed;
@@ -200,7 +200,7 @@ static enum pebs_parsed parse_one(unsigned int format, unsigned int groups, cons
 	parsed = format == PEBS_FORMAT_ARCHITECTURAL ? parse_arch(bytes, length, layout) :
 						       parse_ds(bytes, length, layout);
 	if (parsed == PEBS_PARSED_RECORD &&
-	    ((groups & ~layout->groups) || layout->nr_branches > PEBS_MAX_BRANCHES))
+	    ((parts & ~layout->parts) || layout->nr_branches > PEBS_MAX_BRANCHES))
 		return PEBS_PARSED_DAMAGE;
 	return parsed;
 }
@@ -208,7 +208,7 @@ static enum pebs_parsed parse_one(unsigned int format, unsigned int groups, cons
 /**
  * pebs_parse() - find the parts of the record at the start of some bytes
  * @format: the PEBS format
- * @groups: the PEBS_GROUP_* that the hardware was told to write
+ * @parts: the PEBS_PART_* that the hardware was told to write
  * @bytes: aligned to 8
  * @length: at least 1
  * @layout: receives the result. For padding and damage only its size is set:
@@ -216,10 +216,10 @@ static enum pebs_parsed parse_one(unsigned int format, unsigned int groups, cons
  *
  * Return: what is there. Either way the size is between 1 and @length.
  */
-enum pebs_parsed pebs_parse(unsigned int format, unsigned int groups, const void *bytes,
+enum pebs_parsed pebs_parse(unsigned int format, unsigned int parts, const void *bytes,
 			    size_t length, struct pebs_layout *layout)
 {
-	enum pebs_parsed parsed = parse_one(format, groups, bytes, length, layout);
+	enum pebs_parsed parsed = parse_one(format, parts, bytes, length, layout);
 	size_t step = geometry_of(format)->header, size = layout->size;
 
 	if (parsed == PEBS_PARSED_RECORD)
@@ -227,7 +227,7 @@ enum pebs_parsed pebs_parse(unsigned int format, unsigned int groups, const void
 
 	if (parsed == PEBS_PARSED_DAMAGE) {
 		for (size = step; size < length; size += step) {
-			if (parse_one(format, groups, bytes + size, length - size, layout) ==
+			if (parse_one(format, parts, bytes + size, length - size, layout) ==
 			    PEBS_PARSED_RECORD)
 				break;
 		}

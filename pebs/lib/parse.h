@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_RECORD_H
-#define PEBS_RECORD_H
+#ifndef PEBS_LIB_PARSE_H
+#define PEBS_LIB_PARSE_H
 
 #include <linux/bits.h>
 #include <linux/types.h>
@@ -9,10 +9,10 @@
 #define PEBS_FORMAT_ARCHITECTURAL	0xf
 
 /* Optional parts of a record. The bits are those of MSR_PEBS_DATA_CFG. */
-#define PEBS_GROUP_MEMORY	BIT(0)
-#define PEBS_GROUP_GPRS		BIT(1)
-#define PEBS_GROUP_XMM		BIT(2)
-#define PEBS_GROUP_BRANCHES	BIT(3)
+#define PEBS_PART_MEMORY	BIT(0)
+#define PEBS_PART_GPRS		BIT(1)
+#define PEBS_PART_XMM		BIT(2)
+#define PEBS_PART_BRANCHES	BIT(3)
 
 #define PEBS_MAX_RECORD		4096
 #define PEBS_MAX_BRANCHES	32
@@ -48,7 +48,7 @@ struct pebs_record_branch {
  * @header_mask: a record whose first word, under this mask, ...
  * @header: ... equals this has the same layout; none does if it is fragmented
  * @size: of the whole record
- * @groups: the PEBS_GROUP_* present. The offsets of the others are 0.
+ * @parts: the PEBS_PART_* present. The offsets of the others are 0.
  * @basic: of &struct pebs_record_basic
  * @address: of the data address
  * @access: of &struct pebs_record_access
@@ -61,7 +61,7 @@ struct pebs_layout {
 	u64 header_mask;
 	u64 header;
 	size_t size;
-	unsigned int groups;
+	unsigned int parts;
 	unsigned int basic;
 	unsigned int address;
 	unsigned int access;
@@ -80,9 +80,9 @@ enum pebs_parsed {
 	PEBS_PARSED_DAMAGE,
 };
 
-enum pebs_parsed pebs_parse(unsigned int format, unsigned int groups, const void *bytes,
+enum pebs_parsed pebs_parse(unsigned int format, unsigned int parts, const void *bytes,
 			    size_t length, struct pebs_layout *layout);
-size_t pebs_record_size(unsigned int format, unsigned int groups, unsigned int nr_branches);
+size_t pebs_record_size(unsigned int format, unsigned int parts, unsigned int nr_branches);
 u16 pebs_retire_latency(unsigned int format, const void *record, const struct pebs_layout *layout);
 
 /* Spares the parser for all but the first record of a kind. @length is at least 8. */

@@ -11,7 +11,7 @@
 
 /*
  * Batched records from user mode slow their own task but cannot starve the
- * kernel, so 262,144 of them are excused. That credit returns in 8.6 seconds.
+ * kernel, so 262,144 of them are exempt. That credit returns in 8.6 seconds.
  */
 #define BURST_RECORD_NS		32768ULL
 #define BURST_ALLOWANCE		(BURST_RECORD_NS * 262144)
@@ -41,37 +41,37 @@ struct pebs_limits pebs_limits_from_sysctls(unsigned int max_rate, unsigned int 
 	};
 }
 
-static unsigned int excuse(struct pebs_debt *debt, const struct pebs_limits *limits,
-			   const struct pebs_expense *expense)
+static unsigned int exempt_samples(struct pebs_budget *budget, const struct pebs_limits *limits,
+			   const struct pebs_cost *cost)
 {
-	u64 burst = debt->burst + expense->user_samples * BURST_RECORD_NS;
+	u64 burst = budget->burst + cost->user_samples * BURST_RECORD_NS;
 
 	if (limits->user_time_is_free)
-		return expense->user_samples;
-	if (!expense->batched || burst > BURST_ALLOWANCE)
+		return cost->user_samples;
+	if (!cost->batched || burst > BURST_ALLOWANCE)
 		return 0;
-	debt->burst = burst;
-	return expense->user_samples;
+	budget->burst = burst;
+	return cost->user_samples;
 }
 
 /**
- * pebs_debt_charge() - charge an event for a delivery
- * @debt: the event's
+ * pebs_budget_charge() - charge an event for a delivery
+ * @budget: the event's
  * @limits: the administrator's
- * @expense: the delivery
+ * @cost: the delivery
  *
  * Each event may interrupt at the full rate, as with the built-in driver. The
  * time is shared out equally, so that a slow event never pays for a fast one.
  */
-void pebs_debt_charge(struct pebs_debt *debt, const struct pebs_limits *limits,
-		      const struct pebs_expense *expense)
+void pebs_budget_charge(struct pebs_budget *budget, const struct pebs_limits *limits,
+		      const struct pebs_cost *cost)
 {
-	u64 ns = min_t(u64, expense->ns, MAX_DELIVERY_NS + expense->samples * MAX_SAMPLE_NS);
-	unsigned int charged = expense->samples - excuse(debt, limits, expense);
+	u64 ns = min_t(u64, cost->ns, MAX_DELIVERY_NS + cost->samples * MAX_SAMPLE_NS);
+	unsigned int charged = cost->samples - exempt_samples(budget, limits, cost);
 
-	if (expense->interrupted)
-		debt->interrupts += limits->interrupt_ns;
+	if (cost->interrupted)
+		budget->interrupts += limits->interrupt_ns;
 	if (charged)
-		debt->time += div64_u64(ns * charged * expense->sharers * 100,
-					(u64)expense->samples * limits->percent);
+		budget->time += div64_u64(ns * charged * cost->sharers * 100,
+					(u64)cost->samples * limits->percent);
 }

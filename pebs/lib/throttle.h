@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_LIMIT_H
-#define PEBS_LIMIT_H
+#ifndef PEBS_LIB_THROTTLE_H
+#define PEBS_LIB_THROTTLE_H
 
 #include <linux/minmax.h>
 #include <linux/time64.h>
@@ -23,19 +23,19 @@ struct pebs_limits {
 };
 
 /**
- * struct pebs_debt - what an event has used; starts zeroed
+ * struct pebs_budget - what an event has used; starts zeroed
  * @interrupts: the running time that would pay for its interrupts
  * @time: likewise for the time spent on its samples
- * @burst: likewise for the records that were excused as a burst
+ * @burst: likewise for the records that were exempt as a burst
  */
-struct pebs_debt {
+struct pebs_budget {
 	u64 interrupts;
 	u64 time;
 	u64 burst;
 };
 
 /**
- * struct pebs_expense - one delivery of an event's samples
+ * struct pebs_cost - one delivery of an event's samples
  * @ns: how long it took
  * @samples: how many there were, at least 1
  * @user_samples: how many of them were from user mode
@@ -43,7 +43,7 @@ struct pebs_debt {
  * @interrupted: the event caused an interrupt for it
  * @batched: the samples were a batch
  */
-struct pebs_expense {
+struct pebs_cost {
 	u64 ns;
 	unsigned int samples;
 	unsigned int user_samples;
@@ -53,20 +53,20 @@ struct pebs_expense {
 };
 
 struct pebs_limits pebs_limits_from_sysctls(unsigned int max_rate, unsigned int max_percent);
-void pebs_debt_charge(struct pebs_debt *debt, const struct pebs_limits *limits,
-		      const struct pebs_expense *expense);
+void pebs_budget_charge(struct pebs_budget *budget, const struct pebs_limits *limits,
+		      const struct pebs_cost *cost);
 
 /* The event has been on a counter for @ns more. */
-static inline void pebs_debt_repay(struct pebs_debt *debt, u64 ns)
+static inline void pebs_budget_refill(struct pebs_budget *budget, u64 ns)
 {
-	debt->interrupts -= min(debt->interrupts, ns);
-	debt->time -= min(debt->time, ns);
-	debt->burst -= min(debt->burst, ns);
+	budget->interrupts -= min(budget->interrupts, ns);
+	budget->time -= min(budget->time, ns);
+	budget->burst -= min(budget->burst, ns);
 }
 
-static inline bool pebs_debt_is_excessive(const struct pebs_debt *debt)
+static inline bool pebs_budget_is_exceeded(const struct pebs_budget *budget)
 {
-	return debt->interrupts > PEBS_INTERRUPT_ALLOWANCE || debt->time > PEBS_TIME_ALLOWANCE;
+	return budget->interrupts > PEBS_INTERRUPT_ALLOWANCE || budget->time > PEBS_TIME_ALLOWANCE;
 }
 
 #endif

@@ -61,7 +61,7 @@ static int pebs_add(struct perf_event *event, int flags)
 	struct pebs_event *pe = event->pmu_private;
 	struct pebs_cpu *cpu = pebs_this_cpu();
 
-	if (pebs_is_saturated(&cpu->slots.schedule, pe->config.claim.counters & cpu->hold.usable) ||
+	if (pebs_is_saturated(&cpu->slots.schedule, pe->config.needs.counters & cpu->hold.usable) ||
 	    cpu->pmu != to_pebs_pmu(event->pmu) || !pebs_group_add(cpu, pe))
 		return -EAGAIN;
 	if (pe->per.length)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_EVENT_H
-#define PEBS_EVENT_H
+#ifndef PEBS_PERF_CALLBACKS_H
+#define PEBS_PERF_CALLBACKS_H
 
 #include <linux/perf_event.h>
 

@@ -50,7 +50,7 @@ static bool has_own_helper(const struct members *members)
 	for (i = 0; i < members->count; i++) {
 		u16 code = members->events[i]->config.select & PEBS_SELECT_CODE;
 
-		if (code == PEBS_CODE_LOADS_HELPER)
+		if (code == PEBS_CODE_MEM_LOADS_AUX)
 			return true;
 	}
 	return false;
@@ -70,10 +70,10 @@ static const char *check_group(struct pebs_event *pe)
 		return reason;
 	/* Linux makes users put the helper in the group, and some will. */
 	if (has_own_helper(&members))
-		pe->config.needs_helper = false;
+		pe->config.needs_aux = false;
 
 	for (i = 0; i < members.count; i++) {
-		if (helper && members.events[i]->config.needs_helper) {
+		if (helper && members.events[i]->config.needs_aux) {
 			if (!pebs_place_on_trial(&schedule, helper, pmu->counters))
 				return too_large;
 			helper = NULL;

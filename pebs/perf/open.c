@@ -44,7 +44,7 @@ static int check_held(struct pebs_event *pe, const struct pebs_pmu *pmu)
 	refusal = pebs_group_validate(pe);
 	if (refusal.error)
 		return refuse(refusal.error, refusal.reason);
-	if (pebs_branch_is_call_stack(&pmu->caps.lbr, pe->config.claim.branch_control) &&
+	if (pebs_branch_is_call_stack(&pmu->caps.lbr, pe->config.needs.branch_control) &&
 	    pebs_callstack_alloc())
 		return refuse(-ENOMEM, "no memory for the tasks' call stacks: try again");
 	return pebs_prepare_context(pe->event);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_OPEN_H
-#define PEBS_OPEN_H
+#ifndef PEBS_PERF_OPEN_H
+#define PEBS_PERF_OPEN_H
 
 #include "../state.h"
 

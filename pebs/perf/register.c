@@ -51,7 +51,7 @@ static bool can_serve(const struct pebs_caps *caps, const struct pebs_caps *need
 {
 	return caps->format == needed->format && caps->width == needed->width &&
 	       !(needed->counters & ~caps->counters) && !(needed->precise & ~caps->precise) &&
-	       !(needed->extras & ~caps->extras) && !(needed->groups & ~caps->groups) &&
+	       !(needed->extras & ~caps->extras) && !(needed->parts & ~caps->parts) &&
 	       !(needed->select_bits & ~caps->select_bits) &&
 	       !(needed->reloadable & ~caps->reloadable) && caps->lbr.depth >= needed->lbr.depth;
 }

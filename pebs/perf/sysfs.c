@@ -54,8 +54,8 @@ static struct attribute *format_attributes[] = {
 	FORMAT(eq, "config:36", PEBS_SELECT_EQUAL),
 	FORMAT(ldlat, "config1:0-15", 0, BIT(PEBS_LATENCY)),
 	FORMAT(frontend, "config1:0-23", 0, BIT(PEBS_FRONTEND)),
-	FORMAT(offcore_rsp, "config1:0-63", 0, BIT(PEBS_RESPONSE_0)),
-	FORMAT(offmodule_rsp, "config1:0-63", 0, BIT(PEBS_RESPONSE_3)),
+	FORMAT(offcore_rsp, "config1:0-63", 0, BIT(PEBS_OFFCORE_0)),
+	FORMAT(offmodule_rsp, "config1:0-63", 0, BIT(PEBS_OFFCORE_3)),
 	FORMAT(snoop_rsp, "config1:0-63", 0, BIT(PEBS_SNOOP_0)),
 	NULL
 };
@@ -119,7 +119,7 @@ static DEVICE_ATTR_RO(pmu_name);
 static ssize_t max_precise_show(struct device *device, struct device_attribute *attribute,
 				char *page)
 {
-	return sysfs_emit(page, "%d\n", caps_of(device)->distributed ? 3 : 2);
+	return sysfs_emit(page, "%d\n", caps_of(device)->pdist ? 3 : 2);
 }
 static DEVICE_ATTR_RO(max_precise);
 

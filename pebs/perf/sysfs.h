@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_SYSFS_H
-#define PEBS_SYSFS_H
+#ifndef PEBS_PERF_SYSFS_H
+#define PEBS_PERF_SYSFS_H
 
 #include <linux/sysfs.h>
 

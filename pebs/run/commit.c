@@ -8,7 +8,7 @@
  *
  * One rule keeps records with their events: the recording counters are disabled
  * only all together, by pebs_flush(), which then drains. So whenever none is
- * enabled the buffer is empty, and counters may change hands or groups.
+ * enabled the buffer is empty, and counters may change hands or parts.
  */
 #include "../hw/buffer.h"
 #include "../sample/period.h"
@@ -62,16 +62,16 @@ void pebs_unload(struct pebs_cpu *cpu, u64 counters)
 	WRITE_ONCE(cpu->hw.recording, cpu->hw.recording & ~counters);
 }
 
-/* A response event's code names its register. */
+/* An off-core event's code names its register. */
 static u64 load_extra(struct pebs_cpu *cpu, struct pebs_event *pe, u64 select)
 {
 	const struct pebs_config *config = &pe->config;
 	unsigned int extra = pe->counter;
 
-	if (config->claim.extras)
-		extra = pebs_assigned_extra(&cpu->slots.schedule, &config->claim);
-	pebs_set_control(&cpu->hw, PEBS_CONTROL_EXTRA + extra, config->claim.value);
-	if (extra <= PEBS_RESPONSE_3)
+	if (config->needs.extras)
+		extra = pebs_assigned_extra(&cpu->slots.schedule, &config->needs);
+	pebs_set_control(&cpu->hw, PEBS_CONTROL_EXTRA + extra, config->needs.value);
+	if (extra <= PEBS_OFFCORE_3)
 		select = (select & ~PEBS_SELECT_CODE) | config->extra[extra].code;
 	return select;
 }
@@ -108,22 +108,22 @@ static void arm_buffer(struct pebs_cpu *cpu)
 	struct pebs_buffer *buffer = &cpu->hw.buffer;
 	size_t threshold = buffer->threshold, records = 0;
 	u64 counters = cpu->hw.recording;
-	unsigned int groups = 0;
+	unsigned int parts = 0;
 	bool batched = true;
 
 	while (counters) {
 		struct pebs_event *pe = pebs_pop_event(cpu, &counters);
 
-		groups |= pe->config.groups;
+		parts |= pe->config.parts;
 		batched &= pe->batched;
 		records += pe->per.hertz ? pebs_frequency_window_samples(&pe->per.frequency, pe->per.hertz) :
 				       buffer->size;
 	}
 	/* With nothing recording, the settings stay for the next task. */
 	if (records) {
-		if (groups != buffer->groups || !buffer->record_size) {
-			buffer->groups = groups;
-			buffer->record_size = pebs_record_size(caps->format, groups,
+		if (parts != buffer->parts || !buffer->record_size) {
+			buffer->parts = parts;
+			buffer->record_size = pebs_record_size(caps->format, parts,
 							       caps->lbr.depth);
 			buffer->layout = PEBS_NO_LAYOUT;
 		}

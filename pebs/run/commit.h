@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_COUNTERS_H
-#define PEBS_COUNTERS_H
+#ifndef PEBS_RUN_COMMIT_H
+#define PEBS_RUN_COMMIT_H
 
 #include "../hw/msr.h"
 #include "../state.h"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_CALLSTACK_H
-#define PEBS_CALLSTACK_H
+#ifndef PEBS_RUN_LBR_STACKS_H
+#define PEBS_RUN_LBR_STACKS_H
 
 #include "../state.h"
 

@@ -27,7 +27,7 @@
 
 static void serve_overflow(struct pebs_cpu *cpu, struct pebs_event *pe, struct pt_regs *regs)
 {
-	struct pebs_expense expense = {
+	struct pebs_cost cost = {
 		.samples = 1,
 		.user_samples = user_mode(regs),
 		.interrupted = true,
@@ -41,8 +41,8 @@ static void serve_overflow(struct pebs_cpu *cpu, struct pebs_event *pe, struct p
 		pebs_count_next_period(cpu, pe);
 	}
 	now = pebs_now();
-	expense.ns = now - start;
-	pebs_count_review(cpu, pe, now, &expense);
+	cost.ns = now - start;
+	pebs_count_review(cpu, pe, now, &cost);
 }
 
 static void serve(struct pebs_cpu *cpu, u64 status, struct pt_regs *regs)
@@ -66,7 +66,7 @@ static void serve(struct pebs_cpu *cpu, u64 status, struct pt_regs *regs)
 	WRITE_ONCE(cpu->section.busy, 0);
 }
 
-static int claim_late_pmi(struct pebs_cpu *cpu)
+static int handle_late_pmi(struct pebs_cpu *cpu)
 {
 	if (!cpu->nmi.late_pmi || !pebs_pmi_is_masked())
 		return NMI_DONE;
@@ -81,7 +81,7 @@ static int first_handler(unsigned int type, struct pt_regs *regs)
 	u64 status, raised;
 
 	if (!READ_ONCE(cpu->hold.owned))
-		return claim_late_pmi(cpu);
+		return handle_late_pmi(cpu);
 
 	cpu->nmi.in_nmi = true;
 	pebs_write_global_control(0);

@@ -17,8 +17,8 @@
  */
 void pebs_group_init_helper(struct pebs_event *helper)
 {
-	helper->config.select = PEBS_CODE_LOADS_HELPER | PEBS_SELECT_USER | PEBS_SELECT_KERNEL;
-	helper->config.claim.counters = HELPER_COUNTERS;
+	helper->config.select = PEBS_CODE_MEM_LOADS_AUX | PEBS_SELECT_USER | PEBS_SELECT_KERNEL;
+	helper->config.needs.counters = HELPER_COUNTERS;
 }
 
 static void seat(struct pebs_cpu *cpu, struct pebs_event *pe, unsigned int counter, bool started)
@@ -70,11 +70,11 @@ static unsigned int preferred_counter(const struct pebs_event *pe, u64 vacant)
 static bool place(struct pebs_schedule *schedule, struct pebs_cpu *cpu, struct pebs_event *pe,
 		  u64 usable)
 {
-	struct pebs_claim claim = pe->config.claim;
+	struct pebs_needs needs = pe->config.needs;
 	struct pebs_placement placement;
 
-	claim.counters &= usable;
-	if (!pebs_assign(schedule, &claim, preferred_counter(pe, claim.counters & ~schedule->used),
+	needs.counters &= usable;
+	if (!pebs_assign(schedule, &needs, preferred_counter(pe, needs.counters & ~schedule->used),
 			 &placement))
 		return false;
 	if (cpu) {
@@ -88,14 +88,14 @@ static bool place(struct pebs_schedule *schedule, struct pebs_cpu *cpu, struct p
 static void vacate(struct pebs_cpu *cpu, struct pebs_event *pe)
 {
 	pebs_unload(cpu, BIT_ULL(pe->counter));
-	pebs_unassign(&cpu->slots.schedule, &pe->config.claim, pe->counter);
+	pebs_unassign(&cpu->slots.schedule, &pe->config.needs, pe->counter);
 	cpu->slots.started &= ~BIT_ULL(pe->counter);
 	cpu->slots.events[pe->counter] = NULL;
 }
 
 static void release_helper(struct pebs_cpu *cpu, const struct pebs_event *pe)
 {
-	if (pe->config.needs_helper && !--cpu->slots.helper_users)
+	if (pe->config.needs_aux && !--cpu->slots.aux_users)
 		vacate(cpu, &cpu->slots.helper);
 }
 
@@ -114,10 +114,10 @@ bool pebs_group_add(struct pebs_cpu *cpu, struct pebs_event *pe)
 
 	if (cpu->slots.schedule.used && cpu->slots.exclusive != exclusive)
 		return false;
-	if (pe->config.needs_helper) {
-		if (!cpu->slots.helper_users && !place(&cpu->slots.schedule, cpu, &cpu->slots.helper, cpu->hold.usable))
+	if (pe->config.needs_aux) {
+		if (!cpu->slots.aux_users && !place(&cpu->slots.schedule, cpu, &cpu->slots.helper, cpu->hold.usable))
 			return false;
-		cpu->slots.helper_users++;
+		cpu->slots.aux_users++;
 	}
 	if (!place(&cpu->slots.schedule, cpu, pe, cpu->hold.usable)) {
 		release_helper(cpu, pe);

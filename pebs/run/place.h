@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_GROUP_H
-#define PEBS_GROUP_H
+#ifndef PEBS_RUN_PLACE_H
+#define PEBS_RUN_PLACE_H
 
 #include "../state.h"
 

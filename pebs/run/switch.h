@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_TASKS_H
-#define PEBS_TASKS_H
+#ifndef PEBS_RUN_SWITCH_H
+#define PEBS_RUN_SWITCH_H
 
 int pebs_tasks_init(void);
 int pebs_tasks_attach(void);

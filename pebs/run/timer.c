@@ -128,7 +128,7 @@ void pebs_timer_postpone(struct pebs_cpu *cpu)
 {
 	u64 polled = cpu->load.loaded & ~cpu->hw.recording;
 
-	if (cpu->slots.helper_users)
+	if (cpu->slots.aux_users)
 		polled &= ~BIT_ULL(cpu->slots.helper.counter);
 	if (!polled && cpu->timer.running && cpu->drain.drained - cpu->timer.audited < AUDIT_INTERVAL &&
 	    cpu->timer.due - cpu->drain.drained < TICK_NSEC + NSEC_PER_MSEC)
@@ -162,6 +162,6 @@ noinline void pebs_timer_starved(struct pebs_cpu *cpu, u64 now)
 	cpu->timer.late_interrupts = 0;
 	cpu->stale |= counters;
 	while (counters)
-		pebs_pop_event(cpu, &counters)->throttle.debt.interrupts += 3 * MAX_STARVATION;
+		pebs_pop_event(cpu, &counters)->throttle.budget.interrupts += 3 * MAX_STARVATION;
 }
 

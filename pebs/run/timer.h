@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_TIMER_H
-#define PEBS_TIMER_H
+#ifndef PEBS_RUN_TIMER_H
+#define PEBS_RUN_TIMER_H
 
 #include "../state.h"
 

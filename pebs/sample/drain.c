@@ -18,7 +18,7 @@ static u64 ownerless_records(const struct pebs_cpu *cpu)
 static noinline bool parse(struct pebs_cpu *cpu, const void *at, size_t length)
 {
 	struct pebs_buffer *buffer = &cpu->hw.buffer;
-	enum pebs_parsed parsed = pebs_parse(cpu->pmu->caps.format, buffer->groups, at, length,
+	enum pebs_parsed parsed = pebs_parse(cpu->pmu->caps.format, buffer->parts, at, length,
 					     &buffer->layout);
 
 	/* The piece that ends a full buffer was never a record, and counts as dropped for that. */
@@ -102,7 +102,7 @@ static u64 settle(struct pebs_cpu *cpu, u64 ns, u64 records, bool interrupted)
 
 	while (counters) {
 		struct pebs_event *pe = pebs_pop_event(cpu, &counters);
-		struct pebs_expense expense = {
+		struct pebs_cost cost = {
 			.ns = ns,
 			.samples = pe->batch.records,
 			.user_samples = pe->batch.records - pe->batch.kernel_records,
@@ -115,9 +115,9 @@ static u64 settle(struct pebs_cpu *cpu, u64 ns, u64 records, bool interrupted)
 			pebs_count_loss(pe, missing);
 			all_missing += missing;
 		}
-		if (expense.samples && expense.samples != records)
-			expense.ns = div64_u64(ns * expense.samples, records);
-		pebs_count_review(cpu, pe, cpu->drain.drained, expense.samples ? &expense : NULL);
+		if (cost.samples && cost.samples != records)
+			cost.ns = div64_u64(ns * cost.samples, records);
+		pebs_count_review(cpu, pe, cpu->drain.drained, cost.samples ? &cost : NULL);
 		if (pe->batched != pebs_output_may_batch(pe))
 			cpu->stale |= BIT_ULL(pe->counter);
 	}
@@ -149,7 +149,7 @@ void pebs_drain(struct pebs_cpu *cpu, struct pt_regs *regs)
 	if (unlikely(cpu->hw.buffer.full))
 		suspect = busiest_event(cpu);
 	if (bytes || suspect)
-		ops->rewind(&cpu->hw);
+		ops->reset(&cpu->hw);
 
 	missing = settle(cpu, cpu->drain.drained - start, cpu->stats[PEBS_RECORDS] - records, regs);
 	/* A counter that was reloaded as its records were dropped hides their number. */

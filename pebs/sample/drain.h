@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_DRAIN_H
-#define PEBS_DRAIN_H
+#ifndef PEBS_SAMPLE_DRAIN_H
+#define PEBS_SAMPLE_DRAIN_H
 
 #include "../state.h"
 

@@ -36,7 +36,7 @@ void pebs_output_init(struct pebs_event *pe)
 
 	pe->out.sample.id = pebs_primary(event)->id;
 	pe->out.sample.stream_id = event->id;
-	pe->out.fields = PEBS_PLAIN_FIELDS & ~PERF_SAMPLE_WEIGHT_TYPE;
+	pe->out.fields = PEBS_RECORD_ONLY_FIELDS & ~PERF_SAMPLE_WEIGHT_TYPE;
 	if (event->attr.sample_type & PERF_SAMPLE_WEIGHT_TYPE)
 		pe->out.fields |= PERF_SAMPLE_WEIGHT_TYPE;
 }
@@ -83,14 +83,14 @@ void pebs_output_begin(struct pebs_event *pe)
 	pe->out.sample.cpu_entry.cpu = smp_processor_id();
 	pebs_sample_reset(&pe->out.sample, pe->out.fields);
 	anchor_time(pe);
-	pe->out.plain = !(event->attr.sample_type & ~PEBS_PLAIN_FIELDS) && !pebs_output_is_watched(pe);
+	pe->out.plain = !(event->attr.sample_type & ~PEBS_RECORD_ONLY_FIELDS) && !pebs_output_is_watched(pe);
 }
 
 /**
  * pebs_output_weight() - a record's latencies, laid out as the built-in driver does
  * @cpu: this CPU
  * @pe: the event
- * @record: one with the memory group
+ * @record: one with the memory part
  *
  * Return: the value for either kind of weight.
  */
@@ -246,7 +246,7 @@ enum pebs_stat pebs_output_rich(struct pebs_cpu *cpu, struct pebs_event *pe, con
 void pebs_output_overflow(struct pebs_cpu *cpu, struct pebs_event *pe, struct pt_regs *regs)
 {
 	perf_sample_data_init(&pe->out.sample, 0, pe->per.current_length);
-	if (pe->config.claim.branch_control)
+	if (pe->config.needs.branch_control)
 		add_branches(cpu, pe, cpu->out.branches, pebs_lbr_read(&cpu->hw, cpu->out.branches));
 
 	WRITE_ONCE(cpu->out.delivering, true);

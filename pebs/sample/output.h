@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_OUTPUT_H
-#define PEBS_OUTPUT_H
+#ifndef PEBS_SAMPLE_OUTPUT_H
+#define PEBS_SAMPLE_OUTPUT_H
 
 #include <linux/hash.h>
 
@@ -95,7 +95,7 @@ pebs_output_record(struct pebs_cpu *cpu, struct pebs_event *pe, const void *reco
 	sample->ip = basic->ip;
 	age = pebs_tsc_to_ns(pe->out.anchor_tsc - basic->tsc);
 	sample->time = pe->out.anchor_ns - min(age, pe->out.max_age);
-	if (pe->config.groups & PEBS_GROUP_MEMORY)
+	if (pe->config.parts & PEBS_PART_MEMORY)
 		pebs_output_access(cpu, pe, record);
 	if (unlikely(!pe->out.plain))
 		return pebs_output_rich(cpu, pe, record, regs);

@@ -74,7 +74,7 @@ static void follow_frequency(struct pebs_event *pe, const struct pebs_caps *caps
 
 static enum pebs_mode choose_mode(struct pebs_cpu *cpu, struct pebs_event *pe)
 {
-	bool throttled = pebs_debt_is_excessive(&pe->throttle.debt);
+	bool throttled = pebs_budget_is_exceeded(&pe->throttle.budget);
 
 	if (throttled && !pe->throttle.throttled)
 		cpu->stats[PEBS_THROTTLES]++;
@@ -267,21 +267,21 @@ u64 pebs_count_settle(struct pebs_cpu *cpu, struct pebs_event *pe)
  * @cpu: this CPU
  * @pe: a loaded event whose count is up to date
  * @now: from pebs_now()
- * @expense: the delivery that has just ended, if any; its sharers are filled in here
+ * @cost: the delivery that has just ended, if any; its sharers are filled in here
  */
 void pebs_count_review(struct pebs_cpu *cpu, struct pebs_event *pe, u64 now,
-		       struct pebs_expense *expense)
+		       struct pebs_cost *cost)
 {
 	u64 elapsed = now - pe->throttle.since;
 
 	pe->throttle.since = now;
 	pe->per.frequency.ns += elapsed;
-	pebs_debt_repay(&pe->throttle.debt, elapsed);
-	if (expense) {
-		expense->sharers = hweight64(cpu->hw.recording | cpu->load.interrupting);
-		pebs_debt_charge(&pe->throttle.debt, &pebs_limits, expense);
+	pebs_budget_refill(&pe->throttle.budget, elapsed);
+	if (cost) {
+		cost->sharers = hweight64(cpu->hw.recording | cpu->load.interrupting);
+		pebs_budget_charge(&pe->throttle.budget, &pebs_limits, cost);
 	}
-	if (pe->throttle.throttled != pebs_debt_is_excessive(&pe->throttle.debt) ||
+	if (pe->throttle.throttled != pebs_budget_is_exceeded(&pe->throttle.budget) ||
 	    (pe->per.hertz && window_is_overdue(pe)))
 		mark_stale(cpu, pe);
 

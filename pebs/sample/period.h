@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_COUNT_H
-#define PEBS_COUNT_H
+#ifndef PEBS_SAMPLE_PERIOD_H
+#define PEBS_SAMPLE_PERIOD_H
 
 #include "../state.h"
 
@@ -14,7 +14,7 @@ void pebs_count_update(struct pebs_cpu *cpu, struct pebs_event *pe);
 void pebs_count_next_period(struct pebs_cpu *cpu, struct pebs_event *pe);
 u64 pebs_count_settle(struct pebs_cpu *cpu, struct pebs_event *pe);
 void pebs_count_review(struct pebs_cpu *cpu, struct pebs_event *pe, u64 now,
-		       struct pebs_expense *expense);
+		       struct pebs_cost *cost);
 
 /* Adds what has been read, and a period for each record so far, to perf's count. */
 static inline void pebs_count_publish(struct pebs_event *pe)

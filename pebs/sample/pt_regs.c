@@ -85,7 +85,7 @@ static struct pt_regs *exact_regs(struct pebs_cpu *cpu, const struct pebs_event 
 	regs->ip = pe->out.sample.ip;
 	if (!kernel && task_pt_regs(current)->cs == __USER32_CS)
 		regs->cs = __USER32_CS;
-	if (pe->config.groups & PEBS_GROUP_GPRS) {
+	if (pe->config.parts & PEBS_PART_GPRS) {
 		const struct pebs_record_gprs *gprs = record + layout->gprs;
 
 		copy_gprs(regs, gprs);
@@ -131,13 +131,13 @@ static void unwind_kernel_above(struct pt_regs *regs, unsigned long sp)
 }
 
 /* Makes a user-mode record's frame agree with its IP. Code that cannot be read moves nothing. */
-static void rewind_frame(struct pt_regs *regs)
+static void undo_frame(struct pt_regs *regs)
 {
 	const void __user *ip = (const void __user *)regs->ip;
-	u8 code[PEBS_REWIND_BYTES] = {};
+	u8 code[PEBS_MAX_INSTRUCTION] = {};
 
 	if (copy_from_user_nmi(code, ip, sizeof(code)) < sizeof(code))
-		pebs_rewind(code, user_64bit_mode(regs), &regs->sp, &regs->bp);
+		pebs_frame_undo(code, user_64bit_mode(regs), &regs->sp, &regs->bp);
 }
 
 /*
@@ -189,7 +189,7 @@ struct pt_regs *pebs_regs_for_record(struct pebs_cpu *cpu, struct pebs_event *pe
 	if (kernel && !live)
 		unwind_kernel_above(regs, (unsigned long)task_pt_regs(current));
 	else if (dwarf && !live)
-		rewind_frame(regs);
+		undo_frame(regs);
 	return regs;
 }
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_REGS_H
-#define PEBS_REGS_H
+#ifndef PEBS_SAMPLE_PT_REGS_H
+#define PEBS_SAMPLE_PT_REGS_H
 
 #include "../state.h"
 

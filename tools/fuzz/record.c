@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * libFuzzer target for the module's record parser. The first word of an input
- * chooses the format and the groups asked for, and the rest is the buffer.
+ * chooses the format and the parts asked for, and the rest is the buffer.
  */
 #include <err.h>
 #include <stdlib.h>
@@ -27,7 +27,7 @@ int test_input(const u8 *data, size_t size)
 
 	if (size < sizeof(u64))
 		return -1;
-	fault = walk_records(is_architectural(data) ? ARCHITECTURAL : 4, data[1] & ALL_GROUPS,
+	fault = walk_records(is_architectural(data) ? ARCHITECTURAL : 4, data[1] & ALL_PARTS,
 			     data + sizeof(u64), size - sizeof(u64), &records);
 	if (fault) {
 		warnx("%s", fault);
@@ -39,7 +39,7 @@ int test_input(const u8 *data, size_t size)
 /* Random bytes seldom make a record, so one mutation in eight appends a good one. */
 size_t mutate(u8 *data, size_t size, size_t max, unsigned int seed)
 {
-	unsigned int groups = seed >> 3, nr_branches = 8 + (seed >> 9) % 4 * 8;
+	unsigned int parts = seed >> 3, nr_branches = 8 + (seed >> 9) % 4 * 8;
 	size_t end = size & ~(sizeof(u64) - 1);
 	static struct buffer buffer;
 
@@ -48,9 +48,9 @@ size_t mutate(u8 *data, size_t size, size_t max, unsigned int seed)
 
 	buffer.size = 0;
 	if (is_architectural(data))
-		put_fragment(&buffer, groups, nr_branches);
+		put_fragment(&buffer, parts, nr_branches);
 	else
-		put_ds_record(&buffer, groups & ALL_GROUPS, nr_branches);
+		put_ds_record(&buffer, parts & ALL_PARTS, nr_branches);
 	if (end + buffer.size > max)
 		return end;
 	memcpy(data + end, buffer.words, buffer.size);

@@ -21,7 +21,7 @@
 #define NO_PREFERENCE	PEBS_MAX_GENERAL
 
 struct set {
-	struct pebs_claim claims[NR_COUNTERS];
+	struct pebs_needs claims[NR_COUNTERS];
 };
 
 static sig_atomic_t steps;
@@ -54,9 +54,9 @@ static unsigned int cost(const struct set *set)
 
 static void reorder(struct set *set)
 {
-	struct pebs_claim *a = &set->claims[random() % NR_COUNTERS];
-	struct pebs_claim *b = &set->claims[random() % NR_COUNTERS];
-	struct pebs_claim saved = *a;
+	struct pebs_needs *a = &set->claims[random() % NR_COUNTERS];
+	struct pebs_needs *b = &set->claims[random() % NR_COUNTERS];
+	struct pebs_needs saved = *a;
 
 	*a = *b;
 	*b = saved;
@@ -78,9 +78,9 @@ static void change_event(struct set *set)
 /* A mask that no event needs to have. */
 static void change_mask(struct set *set)
 {
-	struct pebs_claim *claim = &set->claims[random() % NR_COUNTERS];
+	struct pebs_needs *needs = &set->claims[random() % NR_COUNTERS];
 
-	claim->counters ^= BIT_ULL(random() % PEBS_MAX_COUNTERS) & ALL_COUNTERS;
+	needs->counters ^= BIT_ULL(random() % PEBS_MAX_COUNTERS) & ALL_COUNTERS;
 }
 
 /* Each general counter's claim also wants an extra register: four responses, else the latency. */
@@ -89,7 +89,7 @@ static struct set first_set(void)
 	struct set set = {};
 
 	for (unsigned int i = 0; i < NR_GENERAL; i++)
-		set.claims[i] = (struct pebs_claim) {
+		set.claims[i] = (struct pebs_needs) {
 			.counters = 0x3ff,
 			.extras = i < 8 ? 0xf : BIT(PEBS_LATENCY),
 			.value = i < 8 ? i % 4 : 30,

@@ -32,42 +32,42 @@ static struct buffer *new_buffer(struct kunit *test)
 	return buffer;
 }
 
-static u64 *put_record(struct buffer *buffer, unsigned int format, unsigned int groups,
+static u64 *put_record(struct buffer *buffer, unsigned int format, unsigned int parts,
 		       unsigned int nr_branches)
 {
-	return format == ARCHITECTURAL ? put_fragment(buffer, BASIC | groups, nr_branches) :
-					 put_ds_record(buffer, groups, nr_branches);
+	return format == ARCHITECTURAL ? put_fragment(buffer, BASIC | parts, nr_branches) :
+					 put_ds_record(buffer, parts, nr_branches);
 }
 
-static void expect_fields(struct kunit *test, const u64 *words, unsigned int group,
+static void expect_fields(struct kunit *test, const u64 *words, unsigned int part,
 			  unsigned int first, unsigned int count)
 {
 	for (unsigned int n = 0; n < count; n++)
-		KUNIT_ASSERT_EQ_MSG(test, words[n], FIELD(group, first + n), "group %#x", group);
+		KUNIT_ASSERT_EQ_MSG(test, words[n], FIELD(part, first + n), "part %#x", part);
 }
 
 /* The buffer holds one good record from @start on. */
 static struct pebs_layout expect_record(struct kunit *test, const struct buffer *buffer,
-					size_t start, unsigned int groups, unsigned int nr_branches)
+					size_t start, unsigned int parts, unsigned int nr_branches)
 {
 	const void *record = (const void *)buffer->words + start;
 	size_t size = buffer->size - start;
 	unsigned int format = format_of(test);
 	struct pebs_layout layout;
 
-	KUNIT_ASSERT_EQ_MSG(test, pebs_parse(format, groups, record, size, &layout),
-			    PEBS_PARSED_RECORD, "groups %#x", groups);
+	KUNIT_ASSERT_EQ_MSG(test, pebs_parse(format, parts, record, size, &layout),
+			    PEBS_PARSED_RECORD, "parts %#x", parts);
 	KUNIT_ASSERT_EQ(test, layout.size, size);
-	KUNIT_ASSERT_EQ(test, layout.groups, groups);
-	KUNIT_ASSERT_EQ(test, layout.nr_branches, groups & BRANCHES ? nr_branches : 0);
+	KUNIT_ASSERT_EQ(test, layout.parts, parts);
+	KUNIT_ASSERT_EQ(test, layout.nr_branches, parts & BRANCHES ? nr_branches : 0);
 	KUNIT_ASSERT_TRUE(test, parts_are_sound(&layout));
 	KUNIT_EXPECT_EQ(test, pebs_retire_latency(format, record, &layout), RETIRE_LATENCY);
 
 	expect_fields(test, record + layout.basic, BASIC, 0, 3);
-	expect_fields(test, record + layout.address, MEMORY, 0, groups & MEMORY ? 1 : 0);
-	expect_fields(test, record + layout.access, MEMORY, 1, groups & MEMORY ? 3 : 0);
-	expect_fields(test, record + layout.gprs, GPRS, 0, groups & GPRS ? 18 : 0);
-	expect_fields(test, record + layout.xmm, XMM, 0, groups & XMM ? 32 : 0);
+	expect_fields(test, record + layout.address, MEMORY, 0, parts & MEMORY ? 1 : 0);
+	expect_fields(test, record + layout.access, MEMORY, 1, parts & MEMORY ? 3 : 0);
+	expect_fields(test, record + layout.gprs, GPRS, 0, parts & GPRS ? 18 : 0);
+	expect_fields(test, record + layout.xmm, XMM, 0, parts & XMM ? 32 : 0);
 	expect_fields(test, record + layout.branches, BRANCHES, 0, 3 * layout.nr_branches);
 	return layout;
 }
@@ -94,17 +94,17 @@ static void expect_damage(struct kunit *test, struct buffer *buffer)
 	buffer->size = 0;
 }
 
-static void every_set_of_groups(struct kunit *test)
+static void every_set_of_parts(struct kunit *test)
 {
 	struct buffer *buffer = new_buffer(test);
 	unsigned int format = format_of(test);
 
-	for (unsigned int groups = 0; groups <= ALL_GROUPS; groups++) {
+	for (unsigned int parts = 0; parts <= ALL_PARTS; parts++) {
 		for (unsigned int nr_branches = 8; nr_branches <= 32; nr_branches += 8) {
 			buffer->size = 0;
-			put_record(buffer, format, groups, nr_branches);
-			expect_record(test, buffer, 0, groups, nr_branches);
-			KUNIT_EXPECT_EQ(test, pebs_record_size(format, groups, nr_branches),
+			put_record(buffer, format, parts, nr_branches);
+			expect_record(test, buffer, 0, parts, nr_branches);
+			KUNIT_EXPECT_EQ(test, pebs_record_size(format, parts, nr_branches),
 					buffer->size);
 		}
 	}
@@ -163,21 +163,21 @@ static void retire_latency_needs_its_valid_bit(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, pebs_retire_latency(ARCHITECTURAL, record, &layout), 0);
 }
 
-/* A set bit in @cuts begins a new fragment before that group. */
+/* A set bit in @cuts begins a new fragment before that part. */
 static void put_fragments(struct buffer *buffer, unsigned int cuts, size_t padding)
 {
-	unsigned int groups = BASIC;
+	unsigned int parts = BASIC;
 
-	for (unsigned int group = MEMORY; group <= BRANCHES; group <<= 1) {
-		if (cuts & group) {
-			put_fragment(buffer, groups | CONTINUED, 0);
+	for (unsigned int part = MEMORY; part <= BRANCHES; part <<= 1) {
+		if (cuts & part) {
+			put_fragment(buffer, parts | CONTINUED, 0);
 			if (padding)
 				put_padding(buffer, padding);
-			groups = 0;
+			parts = 0;
 		}
-		groups |= group;
+		parts |= part;
 	}
-	put_fragment(buffer, groups, 32);
+	put_fragment(buffer, parts, 32);
 }
 
 static void every_way_to_fragment(struct kunit *test)
@@ -185,11 +185,11 @@ static void every_way_to_fragment(struct kunit *test)
 	struct buffer *buffer = new_buffer(test);
 	struct pebs_layout layout;
 
-	for (unsigned int cuts = 1; cuts <= ALL_GROUPS; cuts++) {
+	for (unsigned int cuts = 1; cuts <= ALL_PARTS; cuts++) {
 		for (size_t padding = 0; padding <= 96; padding += 16) {
 			buffer->size = 0;
 			put_fragments(buffer, cuts, padding);
-			layout = expect_record(test, buffer, 0, ALL_GROUPS, 32);
+			layout = expect_record(test, buffer, 0, ALL_PARTS, 32);
 			/* The first header does not tell where the later fragments lie. */
 			KUNIT_EXPECT_FALSE(test, pebs_has_layout(buffer, buffer->size, &layout));
 		}
@@ -220,7 +220,7 @@ static void wrong_sizes_are_damage(struct kunit *test)
 }
 
 /* We never ask for counter values or wide vectors, and could not find our way past them. */
-static void unknown_groups_are_damage(struct kunit *test)
+static void unknown_parts_are_damage(struct kunit *test)
 {
 	struct buffer *buffer = new_buffer(test);
 	unsigned int format = format_of(test);
@@ -233,14 +233,14 @@ static void unknown_groups_are_damage(struct kunit *test)
 	}
 }
 
-static void missing_groups_are_damage(struct kunit *test)
+static void missing_parts_are_damage(struct kunit *test)
 {
 	struct buffer *buffer = new_buffer(test);
 	unsigned int format = format_of(test);
 	struct pebs_layout layout;
 
 	put_record(buffer, format, MEMORY | XMM, 0);
-	for (unsigned int asked = 0; asked <= ALL_GROUPS; asked++)
+	for (unsigned int asked = 0; asked <= ALL_PARTS; asked++)
 		KUNIT_EXPECT_EQ(test, pebs_parse(format, asked, buffer, buffer->size, &layout),
 				asked & ~(MEMORY | XMM) ? PEBS_PARSED_DAMAGE : PEBS_PARSED_RECORD);
 }
@@ -310,7 +310,7 @@ static void unfinished_record_is_dropped(struct kunit *test)
 	if (format_of(test) == ARCHITECTURAL)
 		put_fragments(buffer, GPRS | BRANCHES, 16);
 	else
-		put_ds_record(buffer, ALL_GROUPS, 32);
+		put_ds_record(buffer, ALL_PARTS, 32);
 	for (size_t length = 1; length <= buffer->size; length += length < first ? 1 : 4)
 		KUNIT_ASSERT_EQ_MSG(test, count_records(test, buffer, length),
 				    (length >= first) + (length == buffer->size),
@@ -341,16 +341,16 @@ static void random_damage_is_survived(struct kunit *test)
 	KUNIT_EXPECT_GT(test, lost, NR_RANDOM_CASES / 10);
 }
 
-static struct kunit_case record_cases[] = {
-	KUNIT_CASE_PARAM(every_set_of_groups, format_gen_params),
+static struct kunit_case parse_cases[] = {
+	KUNIT_CASE_PARAM(every_set_of_parts, format_gen_params),
 	KUNIT_CASE(structures_follow_the_hardware),
 	KUNIT_CASE_PARAM(layout_is_reused_for_like_records_only, format_gen_params),
 	KUNIT_CASE(retire_latency_needs_its_valid_bit),
 	KUNIT_CASE(every_way_to_fragment),
 	KUNIT_CASE(padding_between_records_is_not_damage),
 	KUNIT_CASE_PARAM(wrong_sizes_are_damage, format_gen_params),
-	KUNIT_CASE_PARAM(unknown_groups_are_damage, format_gen_params),
-	KUNIT_CASE_PARAM(missing_groups_are_damage, format_gen_params),
+	KUNIT_CASE_PARAM(unknown_parts_are_damage, format_gen_params),
+	KUNIT_CASE_PARAM(missing_parts_are_damage, format_gen_params),
 	KUNIT_CASE(misplaced_fragments_are_damage),
 	KUNIT_CASE(wrong_branch_depths_are_damage),
 	KUNIT_CASE_PARAM(more_than_32_branches_are_damage, format_gen_params),
@@ -359,4 +359,4 @@ static struct kunit_case record_cases[] = {
 	{}
 };
 
-PEBS_SUITE(record);
+PEBS_SUITE(parse);

@@ -268,7 +268,7 @@ static void entries_keep_their_order_and_end_at_zero(struct kunit *test)
 	KUNIT_EXPECT_TRUE(test, entries[0].to == 1 && entries[1].to == 3);
 }
 
-static struct kunit_case branch_cases[] = {
+static struct kunit_case lbr_format_cases[] = {
 	KUNIT_CASE_PARAM(filter_registers, filter_gen_params),
 	KUNIT_CASE(impossible_filters_are_refused),
 	KUNIT_CASE_PARAM(instruction_is_classified, instruction_gen_params),
@@ -282,4 +282,4 @@ static struct kunit_case branch_cases[] = {
 	{}
 };
 
-PEBS_SUITE(branch);
+PEBS_SUITE(lbr_format);

@@ -8,7 +8,7 @@
 
 static const struct instruction {
 	const char *name;
-	u8 code[PEBS_REWIND_BYTES];
+	u8 code[PEBS_MAX_INSTRUCTION];
 	long motion;	/* of the stack pointer */
 	bool ends_frame;
 	bool is_32_bit;
@@ -48,7 +48,7 @@ static const struct instruction {
 	{ "incl (%rax)", { 0xff, 0x00 }, 0 },
 	{ "mov (%rsp),%rax", { 0x48, 0x8b, 0x04, 0x24 }, 0 },
 	{ "endbr64", { 0xf3, 0x0f, 0x1e, 0xfa }, 0 },
-	{ "only prefixes", { [0 ... PEBS_REWIND_BYTES - 1] = 0xf3 }, 0 },
+	{ "only prefixes", { [0 ... PEBS_MAX_INSTRUCTION - 1] = 0xf3 }, 0 },
 	{ "push %ebp", { 0x55 }, -4, false, true },
 	{ "pop %ebp", { 0x5d }, 4, true, true },
 	{ "ret $4", { 0xc2, 4, 0 }, 8, false, true },
@@ -63,7 +63,7 @@ static void frame_is_as_before(struct kunit *test)
 	const struct instruction *c = test->param_value;
 	unsigned long sp = SP_BEFORE + c->motion, bp = BP_AFTER;
 
-	pebs_rewind(c->code, !c->is_32_bit, &sp, &bp);
+	pebs_frame_undo(c->code, !c->is_32_bit, &sp, &bp);
 	KUNIT_EXPECT_EQ(test, sp, SP_BEFORE);
 	KUNIT_EXPECT_EQ(test, bp, c->ends_frame ? SP_BEFORE : BP_AFTER);
 }
@@ -72,24 +72,24 @@ static void frame_is_as_before(struct kunit *test)
 static void bytes_past_the_end_are_not_read(struct kunit *test)
 {
 	static const u8 add_to_sp[] = { 0x48, 0x81, 0xc4, 1, 1, 1, 1 };
-	u8 code[PEBS_REWIND_BYTES + sizeof(add_to_sp)];
+	u8 code[PEBS_MAX_INSTRUCTION + sizeof(add_to_sp)];
 
-	for (unsigned int prefixes = 0; prefixes <= PEBS_REWIND_BYTES; prefixes++) {
+	for (unsigned int prefixes = 0; prefixes <= PEBS_MAX_INSTRUCTION; prefixes++) {
 		unsigned long sp[2] = { SP_BEFORE, SP_BEFORE }, bp = BP_AFTER;
 
 		memset(code, 0x3e, prefixes);
 		memcpy(code + prefixes, add_to_sp, sizeof(add_to_sp));
-		pebs_rewind(code, true, &sp[0], &bp);
-		memset(code + PEBS_REWIND_BYTES, 0x55, sizeof(add_to_sp));
-		pebs_rewind(code, true, &sp[1], &bp);
+		pebs_frame_undo(code, true, &sp[0], &bp);
+		memset(code + PEBS_MAX_INSTRUCTION, 0x55, sizeof(add_to_sp));
+		pebs_frame_undo(code, true, &sp[1], &bp);
 		KUNIT_EXPECT_EQ_MSG(test, sp[0], sp[1], "%u prefixes", prefixes);
 	}
 }
 
-static struct kunit_case rewind_cases[] = {
+static struct kunit_case frame_cases[] = {
 	KUNIT_CASE_PARAM(frame_is_as_before, instruction_gen_params),
 	KUNIT_CASE(bytes_past_the_end_are_not_read),
 	{}
 };
 
-PEBS_SUITE(rewind);
+PEBS_SUITE(frame);

@@ -62,7 +62,7 @@ static u64 expected_counters(const struct core_case *c, const struct vector *row
 	/* On Golden Cove, Linux gives this event fixed counter 0 only under its other code. */
 	if (code == 0x00c0 && precision == 2)
 		return counters | FIXED_0;
-	/* A response event follows its value to another register, and so to that one's counter. */
+	/* An off-core event follows its value to another register, and so to that one's counter. */
 	if (c->vectors == arcticwolf_vectors && (row->msr & ~3) == 0x3e0)
 		return precision == 3 ? 0x3 : 0xf;
 	/* Intel's event lists give these cores a second counter with precise distribution. */
@@ -78,7 +78,7 @@ static bool check_code(struct kunit *test, const struct pebs_caps *caps, const s
 	enum omr_access access = attr->precise_ip ? row->access : OMR_NONE;
 	struct pebs_config config;
 	bool refused = pebs_encode(caps, attr, &config).error;
-	u64 counters = refused ? 0 : config.claim.counters;
+	u64 counters = refused ? 0 : config.needs.counters;
 
 	if (refused && !expected)
 		return true;
@@ -122,7 +122,7 @@ static u32 msr_of(const struct pebs_caps *caps, enum pebs_extra extra)
 		[PEBS_SNOOP_0] = 0x1328, [PEBS_SNOOP_1] = 0x1329,
 	};
 
-	return extra <= PEBS_RESPONSE_3 ? caps->core->events->response_msr + extra : others[extra];
+	return extra <= PEBS_OFFCORE_3 ? caps->core->events->offcore_msr + extra : others[extra];
 }
 
 /* Whether the event, with this config1, may use the register that Linux has for its code. */
@@ -134,7 +134,7 @@ static bool may_use_register(const struct pebs_caps *caps, const struct vector *
 
 	if (pebs_encode(caps, &attr, &config).error)
 		return false;
-	extras = config.claim.extras ?: config.claim.counters;
+	extras = config.needs.extras ?: config.needs.counters;
 	for (unsigned int extra = 0; extra < PEBS_MAX_EXTRAS; extra++)
 		if ((extras & BIT(extra)) && msr_of(caps, extra) == row->msr)
 			return true;
@@ -155,8 +155,8 @@ static void extra_registers_take_the_bits_of_linux(struct kunit *test)
 	}
 }
 
-/* A response event that moves takes the code of the row that it finds by its register. */
-static void response_rows_follow_their_registers(struct kunit *test)
+/* An off-core event that moves takes the code of the row that it finds by its register. */
+static void offcore_rows_follow_their_registers(struct kunit *test)
 {
 	const struct core_case *c = test->param_value;
 	const struct pebs_core *core = caps_of(test, c->cpu).core;
@@ -164,12 +164,12 @@ static void response_rows_follow_their_registers(struct kunit *test)
 	for (const struct pebs_extra_event *row = core->extras; row->code; row++) {
 		const struct vector *theirs = c->vectors;
 
-		if (row->extra > PEBS_RESPONSE_3)
+		if (row->extra > PEBS_OFFCORE_3)
 			continue;
 		while (theirs->last < swab16(row->code))
 			theirs++;
-		KUNIT_EXPECT_EQ(test, core->events->response_msr + row->extra, theirs->msr);
-		if (row->extra + 1 < core->events->nr_responses)
+		KUNIT_EXPECT_EQ(test, core->events->offcore_msr + row->extra, theirs->msr);
+		if (row->extra + 1 < core->events->nr_offcore)
 			KUNIT_EXPECT_EQ(test, row[1].extra, row->extra + 1);
 	}
 }
@@ -184,7 +184,7 @@ static void loads_and_stores_are_those_of_linux(struct kunit *test)
 }
 
 #define ATOM		PEBS_CORE_ATOM
-#define HELPER		PEBS_CORE_LOADS_HELPER
+#define AUX		PEBS_CORE_MEM_LOADS_AUX
 #define UNTIMED		PEBS_CORE_FIXED_UNTIMED
 #define SUNNY		(PEBS_CORE_ONE_LATENCY | PEBS_CORE_LEGACY_LBR)
 
@@ -203,7 +203,7 @@ static const struct model_case {
 	{ "Ice Lake Xeon", 6, { 0x6a, 0x6c }, PEBS_ROLE_ONLY,
 	  &icelake_server, &omr_sunnycove_server, SUNNY },
 	{ "Sapphire Rapids", 6, { 0x8f, 0xcf }, PEBS_ROLE_ONLY,
-	  &sapphirerapids, &omr_goldencove_server, HELPER },
+	  &sapphirerapids, &omr_goldencove_server, AUX },
 	{ "Granite Rapids", 6, { 0xad, 0xae }, PEBS_ROLE_ONLY,
 	  &graniterapids, &omr_goldencove_server, 0 },
 	{ "Diamond Rapids", 19, { 0x01 }, PEBS_ROLE_ONLY, &diamondrapids, &omr_panthercove, 0 },
@@ -211,7 +211,7 @@ static const struct model_case {
 	{ "Clearwater Forest", 6, { 0xdd }, PEBS_ROLE_ONLY,
 	  &clearwaterforest, &omr_crestmont, ATOM },
 	{ "Alder Lake P", 6, { 0x97, 0x9a, 0xb7, 0xba, 0xbf }, PEBS_ROLE_CORE,
-	  &alderlake_core, &omr_goldencove, HELPER | PEBS_CORE_HIDDEN_COUNTERS },
+	  &alderlake_core, &omr_goldencove, AUX | PEBS_CORE_HIDDEN_COUNTERS },
 	{ "Alder Lake E", 6, { 0x97, 0x9a, 0xb7, 0xba, 0xbf }, PEBS_ROLE_ATOM,
 	  &alderlake_atom, &omr_gracemont, ATOM },
 	{ "Alder Lake-N", 6, { 0xbe }, PEBS_ROLE_ONLY, &alderlake_atom, &omr_gracemont, ATOM },
@@ -232,7 +232,7 @@ static const struct model_case {
 	{ "Nova Lake P", 18, { 0x01, 0x03 }, PEBS_ROLE_CORE,
 	  &novalake_core, &omr_panthercove, UNTIMED },
 	{ "Nova Lake E", 18, { 0x01, 0x03 }, PEBS_ROLE_ATOM,
-	  &novalake_atom, &omr_arcticwolf, ATOM | PEBS_CORE_RESPONSE_BY_COUNTER },
+	  &novalake_atom, &omr_arcticwolf, ATOM | PEBS_CORE_OFFCORE_BY_COUNTER },
 };
 
 KUNIT_ARRAY_PARAM_DESC(model, model_cases, name);
@@ -262,14 +262,14 @@ static void other_models_are_not_found(struct kunit *test)
 	KUNIT_EXPECT_NULL(test, pebs_find_model(256 + 6, 0x8f));
 }
 
-static struct kunit_case cores_cases[] = {
+static struct kunit_case cpu_table_cases[] = {
 	KUNIT_CASE_PARAM(every_code_has_the_counters_of_linux, core_gen_params),
 	KUNIT_CASE_PARAM(extra_registers_take_the_bits_of_linux, core_gen_params),
-	KUNIT_CASE_PARAM(response_rows_follow_their_registers, core_gen_params),
+	KUNIT_CASE_PARAM(offcore_rows_follow_their_registers, core_gen_params),
 	KUNIT_CASE_PARAM(loads_and_stores_are_those_of_linux, core_gen_params),
 	KUNIT_CASE_PARAM(every_model_has_its_core, model_gen_params),
 	KUNIT_CASE(other_models_are_not_found),
 	{}
 };
 
-PEBS_SUITE(cores);
+PEBS_SUITE(cpu_table);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The rate limit, in a closed loop with an event that stops while its debt is excessive. */
+/* The rate limit, in a closed loop with an event that stops while its budget is exceeded. */
 #include "pebs/lib/throttle.h"
 #include "suite.h"
 
@@ -18,38 +18,38 @@ struct outcome {
 
 /* The event runs for @gap_ns between deliveries, and is looked at each tick while throttled. */
 static struct outcome run(unsigned int max_rate, unsigned int max_percent,
-			  struct pebs_expense expense, u64 gap_ns)
+			  struct pebs_cost cost, u64 gap_ns)
 {
 	struct pebs_limits limits = pebs_limits_from_sysctls(max_rate, max_percent);
 	struct outcome outcome = {};
-	struct pebs_debt debt = {};
+	struct pebs_budget budget = {};
 	u64 now = 0;
 
 	while (now < RUN_NS) {
-		now += gap_ns + expense.ns;
-		pebs_debt_repay(&debt, gap_ns + expense.ns);
-		pebs_debt_charge(&debt, &limits, &expense);
+		now += gap_ns + cost.ns;
+		pebs_budget_refill(&budget, gap_ns + cost.ns);
+		pebs_budget_charge(&budget, &limits, &cost);
 		outcome.deliveries++;
-		outcome.throttles += pebs_debt_is_excessive(&debt);
-		for (; pebs_debt_is_excessive(&debt); now += TICK_NS)
-			pebs_debt_repay(&debt, TICK_NS);
+		outcome.throttles += pebs_budget_is_exceeded(&budget);
+		for (; pebs_budget_is_exceeded(&budget); now += TICK_NS)
+			pebs_budget_refill(&budget, TICK_NS);
 	}
-	outcome.percent = outcome.deliveries * expense.ns * 100 / now;
+	outcome.percent = outcome.deliveries * cost.ns * 100 / now;
 	return outcome;
 }
 
 /* One interrupt for one sample. */
-static struct pebs_expense single(u64 ns, bool user)
+static struct pebs_cost single(u64 ns, bool user)
 {
-	return (struct pebs_expense) {
+	return (struct pebs_cost) {
 		.ns = ns, .samples = 1, .user_samples = user, .sharers = 1, .interrupted = true,
 	};
 }
 
 /* A full buffer, at a microsecond a record. */
-static struct pebs_expense batch(bool user)
+static struct pebs_cost batch(bool user)
 {
-	return (struct pebs_expense) {
+	return (struct pebs_cost) {
 		.ns = 500000, .samples = 500, .user_samples = user ? 500 : 0, .sharers = 1,
 		.interrupted = true, .batched = true,
 	};
@@ -94,61 +94,61 @@ static void host_keeps_some_time_without_a_limit(struct kunit *test)
 
 static void sharers_split_the_time(struct kunit *test)
 {
-	struct pebs_expense expense = single(50000, false);
+	struct pebs_cost cost = single(50000, false);
 
-	expense.sharers = 4;
-	expect_between(test, run(MAX_RATE, 40, expense, 100).percent, 9, 10);
+	cost.sharers = 4;
+	expect_between(test, run(MAX_RATE, 40, cost, 100).percent, 9, 10);
 }
 
 /* Returns how many records in batches from user mode pass before the first throttle. */
-static u64 burst(struct pebs_debt *debt)
+static u64 burst(struct pebs_budget *budget)
 {
 	struct pebs_limits limits = pebs_limits_from_sysctls(MAX_RATE, MAX_PERCENT);
-	struct pebs_expense expense = batch(true);
+	struct pebs_cost cost = batch(true);
 	u64 records = 0;
 
-	for (; records < 10000000 && !pebs_debt_is_excessive(debt); records += expense.samples) {
-		pebs_debt_repay(debt, expense.ns);
-		pebs_debt_charge(debt, &limits, &expense);
+	for (; records < 10000000 && !pebs_budget_is_exceeded(budget); records += cost.samples) {
+		pebs_budget_refill(budget, cost.ns);
+		pebs_budget_charge(budget, &limits, &cost);
 	}
 	return records;
 }
 
 static void burst_of_200000_records_passes_but_not_forever(struct kunit *test)
 {
-	struct pebs_debt debt = {};
+	struct pebs_budget budget = {};
 
-	expect_between(test, burst(&debt), 200000, 400000);
-	pebs_debt_repay(&debt, 200 * NSEC_PER_MSEC);
-	expect_between(test, burst(&debt), 1, 100000);
-	pebs_debt_repay(&debt, 10ULL * NSEC_PER_SEC);
-	expect_between(test, burst(&debt), 200000, 400000);
+	expect_between(test, burst(&budget), 200000, 400000);
+	pebs_budget_refill(&budget, 200 * NSEC_PER_MSEC);
+	expect_between(test, burst(&budget), 1, 100000);
+	pebs_budget_refill(&budget, 10ULL * NSEC_PER_SEC);
+	expect_between(test, burst(&budget), 200000, 400000);
 }
 
 static void drain_for_another_event_costs_no_interrupt(struct kunit *test)
 {
-	struct pebs_expense expense = single(1000, true);
+	struct pebs_cost cost = single(1000, true);
 
-	expense.interrupted = false;
-	KUNIT_EXPECT_EQ(test, run(1, MAX_PERCENT, expense, 100000).throttles, 0);
+	cost.interrupted = false;
+	KUNIT_EXPECT_EQ(test, run(1, MAX_PERCENT, cost, 100000).throttles, 0);
 }
 
 static void time_lost_to_a_hypervisor_is_not_charged(struct kunit *test)
 {
 	struct pebs_limits limits = pebs_limits_from_sysctls(MAX_RATE, MAX_PERCENT);
-	struct pebs_expense expense = single(U64_MAX, false);
-	struct pebs_debt debt = {};
+	struct pebs_cost cost = single(U64_MAX, false);
+	struct pebs_budget budget = {};
 
-	pebs_debt_charge(&debt, &limits, &expense);
-	KUNIT_EXPECT_FALSE(test, pebs_debt_is_excessive(&debt));
+	pebs_budget_charge(&budget, &limits, &cost);
+	KUNIT_EXPECT_FALSE(test, pebs_budget_is_exceeded(&budget));
 }
 
 static void idle_time_earns_no_credit(struct kunit *test)
 {
-	struct pebs_debt debt = { 1, 2, 3 };
+	struct pebs_budget budget = { 1, 2, 3 };
 
-	pebs_debt_repay(&debt, U64_MAX);
-	KUNIT_EXPECT_EQ(test, debt.interrupts | debt.time | debt.burst, 0);
+	pebs_budget_refill(&budget, U64_MAX);
+	KUNIT_EXPECT_EQ(test, budget.interrupts | budget.time | budget.burst, 0);
 }
 
 static void sample_rate_of_zero_is_the_lowest(struct kunit *test)
@@ -156,7 +156,7 @@ static void sample_rate_of_zero_is_the_lowest(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, pebs_limits_from_sysctls(0, 0).interrupt_ns, NSEC_PER_SEC);
 }
 
-static struct kunit_case limit_cases[] = {
+static struct kunit_case throttle_cases[] = {
 	KUNIT_CASE(event_within_the_limits_is_never_throttled),
 	KUNIT_CASE(interrupts_follow_the_sample_rate_sysctl),
 	KUNIT_CASE(time_follows_the_percent_sysctl),
@@ -170,4 +170,4 @@ static struct kunit_case limit_cases[] = {
 	{}
 };
 
-PEBS_SUITE(limit);
+PEBS_SUITE(throttle);
