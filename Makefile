@@ -41,7 +41,10 @@ deb: ## Build the Debian packages
 demo: ## Record a program, or CMD, on an emulated Diamond Rapids
 	@scripts/demo
 
-check: ## Run every test and linter in the lab
+check: ## Run the linters, KUnit and the quick tests of every area in the lab
+	@scripts/check --tier quick
+
+check-all: ## Run every test, on every kernel and CPU of the lab
 	@scripts/check
 
 kunit: ## Run the KUnit suites under UML and QEMU
@@ -69,4 +72,4 @@ help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 18
 
 .PHONY: modules install modules_install uninstall tools install-tools uninstall-tools deb demo \
-	check kunit lint bench soak docs clean help
+	check check-all kunit lint bench soak docs clean help

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The CPU tables, against Linux 7.3: see constraints/README.rst. */
+/* The CPU tables, against Linux 7.3: see tools/vectors/constraints/README.rst. */
 #include <linux/swab.h>
 
 #include "cpus.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Data-source decoding. The vectors are what Linux 7.3 reports: see
- * tools/selftests/data-source/README.rst.
+ * tools/vectors/data-source/README.rst.
  */
 #include <linux/bitfield.h>
 

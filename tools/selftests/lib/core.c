@@ -108,8 +108,9 @@ const struct vector *read_vectors(void)
 	FILE *file;
 	u16 word;
 
-	snprintf(path, sizeof(path), "%s/data-source/%s%s.tsv", getenv("SELFTEST_DIRECTORY"),
-		 core->vectors, core->server_differs && this_product()->server ? "-server" : "");
+	snprintf(path, sizeof(path), "%s/../vectors/data-source/%s%s.tsv",
+		 getenv("SELFTEST_DIRECTORY"), core->vectors,
+		 core->server_differs && this_product()->server ? "-server" : "");
 	file = fopen(path, "r");
 	CHECK(file && !fscanf(file, "%*[^\n]"), "cannot read %s: %m", path);
 	while (fscanf(file, "%hx %llx %llx", &word, &row.load, &row.store) == 3)

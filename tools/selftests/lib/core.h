@@ -13,7 +13,7 @@
 
 struct core {
 	const char *name;
-	const char *vectors;		/* its file in data-source/ */
+	const char *vectors;		/* its file in tools/vectors/data-source */
 	bool server_differs;		/* if so, a server's file ends in "-server" */
 	int counters;			/* general ones */
 	u32 fixed;			/* masks of counters: the fixed ones that exist, */

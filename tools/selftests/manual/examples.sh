@@ -1,0 +1,83 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Runs the "console" examples of the manual, and holds their output to what the pages show and say.
+# shellcheck source=tools/selftests/lib/few_symbols.sh
+source "${0%/*}/../lib/few_symbols.sh"
+# shellcheck source=tools/selftests/lib/selftest.sh
+source "${0%/*}/../lib/selftest.sh"
+
+manual=$(realpath "${0%/*}/../../../Documentation")
+
+# Leaves the words of each line. Figures differ from run to run, and small rows may not occur.
+words() {
+	awk '$2 !~ /%$/ || $1 >= least' least="$1" | sed -E '
+		/^ *[0-9]+ - +[0-9]+ /d; /^\[ perf record/d; /^\.\.\.$/d
+		s/region ([0-9])/region_\1/; s/0x([0-9a-f]{2,4}|0000[0-9a-f]{12})\b/code_\1/g
+		s/\b(0x)?[0-9][0-9a-f.]*%?\b%?//g; s/[ \t]+/ /g; s/^ //; s/ $//; /^$/d' | sort -u
+}
+
+# run_page NAME: leaves the output of its Nth command in the file N.
+run_page() {
+	local command number=0
+
+	awk '/^[^ ]/ { inside = $0 == ".. code-block:: console"; next }
+	     inside && sub(/^   \$ /, "") { print >"commands"; printf "" >("shown" ++n); next }
+	     inside && n { print substr($0, 4) >("shown" n) }' "$manual/$1.rst"
+	while IFS= read -r command; do
+		number=$((number + 1))
+		bash -c "$command" </dev/null &>$number || fail "'$command' failed: $(<$number)"
+		comm -23 <(words 2000 <shown$number) <(words 0 <$number) >missing
+		[[ ! -s missing ]] || fail "'$command' did not print: $(<missing)"$'\n'"$(<$number)"
+	done <commands
+}
+
+# column FILE ROW-REGEX NUMBER: the whole part of a figure in a report, summed over the rows.
+column() {
+	awk -v row="$2" -v n="$3" '$0 ~ row { sum += $n } END { print int(sum) }' "$1"
+}
+
+test_command() {
+	steer_model 'the page shows its output'
+	run_page command
+}
+
+test_events() {
+	need_lab 'it needs a PMU that is not hybrid'
+	run_page events
+	check_match "$(<./2)" 'Samples: .*pebs/loads'
+	check_match "$(<./3)" 'Load Local HITM +: +[1-9]'
+	check_match "$(<./4)" '[1-9][0-9]{3} +pebs/event=0xc0/u'
+}
+
+test_sysfs() {
+	need_lab 'it needs a PMU that is not hybrid'
+	run_page sysfs
+	check_match "$(<./1)" 'events/loads:event=0xcd,umask=0x1'
+}
+
+test_omr() {
+	run_page omr
+}
+
+test_tutorial_false_sharing() {
+	steer_model 'the page shows its output'
+	run_page tutorial-false-sharing
+	check_range "the share of HITM" "$(column 2 HITM 2)" 80 100
+	check_match "$(cat 1)" 'at 0x([0-9a-f]+) and to [0-9]+ at 0x([0-9a-f]+)'
+	check_equal "the threads' addresses" "$(awk '{ print $2, $3 }' 4 | sort | xargs)" \
+		"hits ${BASH_REMATCH[1]} misses ${BASH_REMATCH[2]}"
+	check_range "the line's share" "$(column 3 "0x${BASH_REMATCH[1]} " 3)" 80 100
+	check_range "HITM after the fix" "$(column 6 HITM 1)" 0 $(($(column 2 HITM 1) / 10))
+}
+
+test_tutorial_slow_tier() {
+	steer_model 'a slow tier' tier_end 0
+	run_page tutorial-slow-tier
+	check_range "the share of region 3" "$(column 3 'region 3' 2)" 50 100
+	check_range "its mean" "$(column 3 'region 3' 4)" $((2 * $(column 3 'region 0' 4)))
+	check_range "its share after the fix" "$(column 7 'region 3' 2)" 1 15
+	check_range "the mean after the fix" "$(column 7 'all loads' 4)" 1 \
+		$(($(column 3 'all loads' 4) * 6 / 10))
+}
+
+ktap_main "$@"
