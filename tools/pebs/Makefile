@@ -5,7 +5,7 @@ PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 
 VERSION := $(file <$(TOP)/VERSION)
-compile = $(CC) -std=gnu11 -Wall -Wextra -D_GNU_SOURCE -I$(TOP) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
+compile = $(CC) -std=gnu11 -Wall -Wextra -D_GNU_SOURCE -I. -I$(TOP) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
 
 # The command looks for the filter relative to itself, so both trees have the same shape.
 command := bin/pebs
@@ -13,8 +13,9 @@ filter := libexec/pebs/dlfilter.so
 manual := share/man/man1/pebs.1
 completion := share/bash-completion/completions/pebs
 
-sources := $(filter-out dlfilter.c,$(sort $(wildcard *.c))) $(wildcard $(TOP)/omr/*.c)
-headers := $(wildcard *.h) $(TOP)/omr/omr.h
+layers := lib input analysis render cmd
+sources := main.c $(filter-out input/dlfilter.c,$(sort $(wildcard $(layers:=/*.c) $(TOP)/omr/*.c)))
+headers := $(wildcard $(layers:=/*.h)) $(TOP)/omr/omr.h
 
 .PHONY: all install uninstall clean
 # Or "make check" would try to link check.c.
@@ -26,7 +27,7 @@ $(O)/$(command): $(sources) $(headers) $(TOP)/VERSION
 	@mkdir -p $(@D)
 	$(compile) -DVERSION='"$(VERSION)"' -DFILTER='"../$(filter)"' -o $@ $(sources)
 
-$(O)/$(filter): dlfilter.c stream.h
+$(O)/$(filter): input/dlfilter.c input/stream.h
 	@mkdir -p $(@D)
 	$(compile) -shared -fPIC -o $@ $<
 

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "commands.h"
-#include "util.h"
+#include "cmd/commands.h"
+#include "lib/util.h"
 
 static const char usage[] =
 	"usage: pebs COMMAND [ARGUMENT...]\n"

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../pairing.h"
+#include "analysis/pairing.h"
 
 #define NR_PROGRAMS	300
 #define MAX_TRACE	20000

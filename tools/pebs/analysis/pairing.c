@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "pairing.h"
+#include "analysis/pairing.h"
 
 /* Deeper recursion, in either direction, starts a new stretch. */
 #define MAX_DEPTH	128

@@ -2,7 +2,7 @@
 #ifndef PEBS_CALLTREE_H
 #define PEBS_CALLTREE_H
 
-#include "util.h"
+#include "lib/util.h"
 
 /* A function, as reached by one path. Functions are compared by the address of their name. */
 struct node {

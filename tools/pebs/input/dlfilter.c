@@ -8,7 +8,7 @@
 
 #include <perf/perf_dlfilter.h>
 
-#include "stream.h"
+#include "input/stream.h"
 
 /* perf fills this in. */
 struct perf_dlfilter_fns perf_dlfilter_fns;

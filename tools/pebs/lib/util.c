@@ -9,7 +9,7 @@
 #include <wchar.h>
 #include <wctype.h>
 
-#include "util.h"
+#include "lib/util.h"
 
 void *need(void *allocated)
 {

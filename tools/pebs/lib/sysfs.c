@@ -2,7 +2,7 @@
 /* What sysfs says about PMUs. */
 #include <stdlib.h>
 
-#include "host.h"
+#include "lib/sysfs.h"
 
 char *pmu_read(const char *pmu, const char *file)
 {

@@ -2,8 +2,8 @@
 #ifndef PEBS_RECORDING_H
 #define PEBS_RECORDING_H
 
-#include "process.h"
-#include "stream.h"
+#include "lib/process.h"
+#include "input/stream.h"
 
 #define DEFAULT_RECORDING	"perf.data"
 

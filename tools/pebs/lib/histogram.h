@@ -2,7 +2,7 @@
 #ifndef PEBS_LATENCY_H
 #define PEBS_LATENCY_H
 
-#include "util.h"
+#include "lib/util.h"
 
 struct latency_bin {
 	u64 cycles;

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "source.h"
+#include "lib/data_src.h"
 
 #define MEM(field, value)	PERF_MEM_S(field, value)
 

@@ -6,10 +6,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "commands.h"
-#include "host.h"
-#include "recording.h"
-#include "source.h"
+#include "cmd/commands.h"
+#include "lib/sysfs.h"
+#include "input/recording.h"
+#include "lib/data_src.h"
 
 #define DEFAULT_LDLAT	30
 #define MIN_LDLAT	3

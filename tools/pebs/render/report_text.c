@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "report.h"
+#include "analysis/breakdown.h"
 
 #define BAR_WIDTH	48
 

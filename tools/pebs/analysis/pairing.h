@@ -2,8 +2,8 @@
 #ifndef PEBS_PAIRING_H
 #define PEBS_PAIRING_H
 
-#include "calltree.h"
-#include "stream.h"
+#include "analysis/calltree.h"
+#include "input/stream.h"
 
 /* Twice what any Intel core keeps. */
 #define MAX_BRANCHES	64

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "commands.h"
-#include "recording.h"
-#include "report.h"
+#include "cmd/commands.h"
+#include "input/recording.h"
+#include "analysis/breakdown.h"
 
 #define PAGE_BYTES	4096ULL
 #define LINE_BYTES	64ULL

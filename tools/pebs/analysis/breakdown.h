@@ -2,8 +2,8 @@
 #ifndef PEBS_REPORT_H
 #define PEBS_REPORT_H
 
-#include "latency.h"
-#include "source.h"
+#include "lib/histogram.h"
+#include "lib/data_src.h"
 
 /* The samples of one group that one source served. */
 struct row {

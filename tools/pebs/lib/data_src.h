@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_SOURCE_H
-#define PEBS_SOURCE_H
+#ifndef PEBS_DATA_SRC_H
+#define PEBS_DATA_SRC_H
 
-#include "util.h"
+#include "lib/util.h"
 
 /* For --op, with NULL at the end. */
 enum op { OP_LOAD, OP_STORE };

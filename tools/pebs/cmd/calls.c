@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "commands.h"
-#include "pairing.h"
-#include "recording.h"
+#include "cmd/commands.h"
+#include "analysis/pairing.h"
+#include "input/recording.h"
 
 static const char usage[] =
 	"usage: pebs calls [OPTION...]\n"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "latency.h"
+#include "lib/histogram.h"
 
 #define SIGNIFICANT_BITS	10
 

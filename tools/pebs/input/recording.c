@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "recording.h"
+#include "input/recording.h"
 
 #define MAGIC	"PERFILE2"
 

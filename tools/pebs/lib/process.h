@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <sys/types.h>
 
-#include "util.h"
+#include "lib/util.h"
 
 /* The status of a program that could not be started, as in the shell. */
 #define EXIT_NOT_RUN	127

@@ -2,7 +2,7 @@
 /* The tree of calls. */
 #include <stdlib.h>
 
-#include "calltree.h"
+#include "analysis/calltree.h"
 
 struct node *node_child(struct node *parent, const char *function, bool jumped_to)
 {

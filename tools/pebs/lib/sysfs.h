@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_HOST_H
-#define PEBS_HOST_H
+#ifndef PEBS_SYSFS_H
+#define PEBS_SYSFS_H
 
-#include "util.h"
+#include "lib/util.h"
 
 /* The names of the module's PMUs: none if it is not loaded, several on a hybrid CPU. */
 const struct list *pmu_names(void);

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "commands.h"
-#include "source.h"
+#include "cmd/commands.h"
+#include "lib/data_src.h"
 
 #define SEPARATORS	" \t\r\n,;"
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"

@@ -12,9 +12,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "commands.h"
-#include "host.h"
-#include "process.h"
+#include "cmd/commands.h"
+#include "lib/sysfs.h"
+#include "lib/process.h"
 
 #define MIN_PMU_VERSION		5		/* Ice Lake */
 #define HYPERVISOR		0x80000000	/* CPUID 1, ECX */

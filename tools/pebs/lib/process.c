@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "process.h"
+#include "lib/process.h"
 
 static pid_t start_process(void)
 {
