@@ -111,4 +111,5 @@ test_hybrid_records_on_each_type() {
 	check_equal "the samples of -C 1" "$(<"samples-C 1")" "200 atom:"
 }
 
+tag @needs-hybrid hybrid_records_on_each_type
 ktap_main "$@"

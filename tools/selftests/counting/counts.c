@@ -4,7 +4,7 @@
 
 #include "lib/core.h"
 #include "lib/selftest.h"
-#include "lib/watch.h"
+#include "lib/workload.h"
 
 #define RING_BYTES	SZ_1M
 #define CHUNKS		200
@@ -56,16 +56,16 @@ static void loads_and_stores_apart(void)
 	struct perf_event_attr store_attr = event_attr(&pmu, ALL_STORES);
 	int loads = event_open(&load_attr, 0, -1, -1), stores = event_open(&store_attr, 0, -1, -1);
 
-	watch_buffer();
+	workload_buffer();
 	event_enable(loads);
 	event_enable(stores);
-	watch_loads(300000);
-	watch_stores(200000);
+	workload_loads(300000);
+	workload_stores(200000);
 	CHECK_COUNT(event_read(loads).value, 300000);
 	CHECK_COUNT(event_read(stores).value, 200000);
 	event_disable(loads);
 	CHECK_CALL(ioctl(loads, PERF_EVENT_IOC_RESET, 0));
-	watch_loads(1000);
+	workload_loads(1000);
 	CHECK_EQ(event_read(loads).value, 0);
 }
 
@@ -73,7 +73,7 @@ static void kernel_only_leaves_user_code_out(void)
 {
 	struct pmu pmu = pin_to_pmu();
 	struct perf_event_attr attr = event_attr(&pmu, ALL_LOADS);
-	void *buffer = watch_buffer();
+	void *buffer = workload_buffer();
 	int fd, ends[2];
 
 	need_model("it hides the kernel's other loads");
@@ -82,7 +82,7 @@ static void kernel_only_leaves_user_code_out(void)
 	attr.exclude_user = 1;
 	fd = event_open(&attr, 0, -1, -1);
 	event_enable(fd);
-	watch_loads(100000);
+	workload_loads(100000);
 	CHECK_EQ(event_read(fd).value, 0);
 	for (int i = 0; i < 100; i++)
 		CHECK_CALL(write(ends[1], buffer, 1));
@@ -117,7 +117,7 @@ static void check_chunks(enum mode mode, void (*between)(int fd, int chunk))
 
 	event_enable(ring.fd);
 	for (int chunk = 1; chunk <= CHUNKS; chunk++) {
-		watch_loads(CHUNK);
+		workload_loads(CHUNK);
 		between(ring.fd, chunk);
 	}
 	event_disable(ring.fd);
@@ -130,7 +130,7 @@ static void check_chunks(enum mode mode, void (*between)(int fd, int chunk))
 static void prepare(void)
 {
 	lift_rate_limit();
-	watch_buffer();
+	workload_buffer();
 }
 
 static void read_count(int fd, int chunk)
@@ -150,7 +150,7 @@ static void across_reads(long mode)
 static void pause_event(int fd, int chunk)
 {
 	event_disable(fd);
-	watch_loads(chunk);
+	workload_loads(chunk);
 	event_enable(fd);
 }
 
@@ -204,7 +204,7 @@ static const struct ktap_case cases[] = {
 	KTAP_ROW("across_reads_counting", across_reads, COUNTING),
 	KTAP_ROW("across_reads_plain", across_reads, PLAIN),
 	KTAP_ROW("across_reads_precise", across_reads, PRECISE),
-	KTAP_ROW("across_reads_unbatched", across_reads, UNBATCHED),
+	KTAP_ROW("across_reads_unbatched", across_reads, UNBATCHED, "@builtin-fails"),
 	KTAP_ROW("across_reads_frequency", across_reads, FREQUENCY),
 	KTAP_ROW("across_pauses_counting", across_pauses, COUNTING),
 	KTAP_ROW("across_pauses_plain", across_pauses, PLAIN),
@@ -216,12 +216,12 @@ static const struct ktap_case cases[] = {
 	KTAP_ROW("across_switches_precise", across_switches, PRECISE),
 	KTAP_ROW("across_switches_unbatched", across_switches, UNBATCHED),
 	KTAP_ROW("across_switches_frequency", across_switches, FREQUENCY),
-	KTAP_ROW("across_cpus_counting", across_cpus, COUNTING),
-	KTAP_ROW("across_cpus_plain", across_cpus, PLAIN),
-	KTAP_ROW("across_cpus_precise", across_cpus, PRECISE),
-	KTAP_ROW("across_cpus_unbatched", across_cpus, UNBATCHED),
-	KTAP_ROW("across_cpus_frequency", across_cpus, FREQUENCY),
-	KTAP_ROW("period_wider_than_the_reload", across_reads, HUGE_PERIOD),
+	KTAP_ROW("across_cpus_counting", across_cpus, COUNTING, "@needs-2-cpus"),
+	KTAP_ROW("across_cpus_plain", across_cpus, PLAIN, "@needs-2-cpus"),
+	KTAP_ROW("across_cpus_precise", across_cpus, PRECISE, "@needs-2-cpus"),
+	KTAP_ROW("across_cpus_unbatched", across_cpus, UNBATCHED, "@needs-2-cpus"),
+	KTAP_ROW("across_cpus_frequency", across_cpus, FREQUENCY, "@needs-2-cpus"),
+	KTAP_ROW("period_wider_than_the_reload", across_reads, HUGE_PERIOD, "@builtin-fails"),
 };
 
 int main(int argc, char **argv)

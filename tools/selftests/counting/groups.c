@@ -2,7 +2,7 @@
 /* Whatever can fit on the counters and the extra registers, fits and runs; nothing else opens. */
 #include "lib/core.h"
 #include "lib/selftest.h"
-#include "lib/watch.h"
+#include "lib/workload.h"
 
 #define MAX_EVENTS	16
 #define PERIOD		1000003
@@ -280,9 +280,9 @@ static void loads_have_a_data_source(long way)
 	ring = ring_map(settle_precision(&attr, leader), &attr, SZ_1M);
 	CHECK_EQ(attr.precise_ip, core->loads & 1 ? 3 : 2);
 	event_enable(ring.fd);
-	watch_loads(100 * attr.sample_period);
+	workload_loads(100 * attr.sample_period);
 	event_disable(ring.fd);
-	for (; watch_next(&ring, &sample); samples++) {
+	for (; workload_next(&ring, &sample); samples++) {
 		CHECK_EQ(sample.data_src & 0x1f, PERF_MEM_OP_LOAD);
 		if (way == BEHIND_HELPER_WITH_READS)
 			CHECK_EQ(sample.values[1], (samples + 1) * attr.sample_period);
@@ -389,7 +389,7 @@ static void software_events_join_a_group(void)
 static const struct ktap_case cases[] = {
 	KTAP_CASE(every_counter_at_once),
 	KTAP_CASE(instructions_on_every_counter),
-	KTAP_CASE(random_sets_against_brute_force),
+	KTAP_CASE(random_sets_against_brute_force, "@slow"),
 	KTAP_CASE(response_events_move_to_a_free_register),
 	KTAP_CASE(response_events_share_a_register),
 	KTAP_CASE(response_bits_outside_the_mask_are_refused),

@@ -2,7 +2,7 @@
 /* On a hybrid, each core type has a PMU, and each record is decoded by the core that wrote it. */
 #include "lib/core.h"
 #include "lib/selftest.h"
-#include "lib/watch.h"
+#include "lib/workload.h"
 
 #define MAX_TYPES	3
 #define PERIOD		101
@@ -53,7 +53,7 @@ static void pmus_divide_the_cpus(void)
 static void event_on_the_other_type_opens_and_never_runs(void)
 {
 	find_types();
-	watch_buffer();
+	workload_buffer();
 	for (int i = 0; i < type_count; i++) {
 		struct perf_event_attr attr = precise_attr(&types[i].pmu, "stores", PERIOD, FIELDS);
 		int cpu = types[(i + 1) % type_count].cpu;
@@ -63,7 +63,7 @@ static void event_on_the_other_type_opens_and_never_runs(void)
 			struct ring ring = ring_open(&attr, pid, cpu, RING_BYTES);
 
 			event_enable(ring.fd);
-			watch_stores(100 * PERIOD);
+			workload_stores(100 * PERIOD);
 			event_disable(ring.fd);
 			CHECK_EQ(event_read(ring.fd).value, 0);
 			CHECK_EQ(event_read(ring.fd).running, 0);
@@ -90,7 +90,7 @@ static void check_samples(struct type *type, u64 expected)
 
 	pin(type->cpu);
 	vectors = read_vectors();
-	for (; watch_next(&type->ring, &sample); samples++) {
+	for (; workload_next(&type->ring, &sample); samples++) {
 		CHECK_EQ(sample.cpu, type->cpu);
 		CHECK_EQ(sample.tid, gettid());
 		CHECK_EQ(sample.data_src, vectors[model_sweep_word(sample.addr)].load);

@@ -3,7 +3,7 @@
 #include <cpuid.h>
 
 #include "lib/selftest.h"
-#include "lib/watch.h"
+#include "lib/workload.h"
 
 #define LEAF_PERFMON		0xa
 #define LEAF_EXTENDED		0x23
@@ -71,9 +71,9 @@ static void unknown_cpu_gets_no_guessed_data_source(void)
 	sweep_buffer();
 	ring = ring_open(&attr, 0, -1, SZ_1M);
 	event_enable(ring.fd);
-	watch_loads(1000 * attr.sample_period);
+	workload_loads(1000 * attr.sample_period);
 	event_disable(ring.fd);
-	for (; watch_next(&ring, &sample); samples++) {
+	for (; workload_next(&ring, &sample); samples++) {
 		union perf_mem_data_src source = { .val = sample.data_src };
 
 		CHECK_EQ(sample.ip, work_load_ip);

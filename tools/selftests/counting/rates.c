@@ -4,7 +4,7 @@
 
 #include "lib/core.h"
 #include "lib/selftest.h"
-#include "lib/watch.h"
+#include "lib/workload.h"
 
 #define RING_BYTES	(16 * SZ_1M)
 #define FIELDS		(PERF_SAMPLE_ADDR | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD)
@@ -14,7 +14,7 @@ static void *buffer;
 
 static struct pmu prepare(void)
 {
-	buffer = watch_buffer();
+	buffer = workload_buffer();
 	return pin_to_pmu();
 }
 
@@ -109,7 +109,7 @@ static void a_batch_waits_about_10_ms_at_most(void)
 	u64 start;
 
 	event_enable(ring.fd);
-	watch_loads(attr.sample_period + 10);
+	workload_loads(attr.sample_period + 10);
 	start = clock_ns(CLOCK_MONOTONIC);
 	while (!ring_count(&ring)) {
 		CHECK_RANGE(clock_ns(CLOCK_MONOTONIC) - start, 0, 15 * NSEC_PER_MSEC);
@@ -128,10 +128,10 @@ static void burst_at_period_1_loses_nothing(void)
 
 	need_model("silicon cannot record every access");
 	event_enable(ring.fd);
-	watch_loads(BURST);
+	workload_loads(BURST);
 	event_disable(ring.fd);
-	for (; watch_next(&ring, &sample); samples++)
-		CHECK_EQ(watch_word(&sample), samples % WATCH_WORDS);
+	for (; workload_next(&ring, &sample); samples++)
+		CHECK_EQ(workload_word(&sample), samples % WORKLOAD_WORDS);
 	CHECK_EQ(samples, BURST);
 	CHECK_EQ(event_read(ring.fd).value, BURST);
 	CHECK_EQ(event_read(ring.fd).lost, 0);
@@ -275,9 +275,9 @@ static void excess_events_take_turns(long precise)
 
 static const struct ktap_case cases[] = {
 	KTAP_ROW("frequency_at_1e5_events", frequency, 1e5),
-	KTAP_ROW("frequency_at_1e6_events", frequency, 1e6),
-	KTAP_ROW("frequency_at_1e7_events", frequency, 1e7),
-	KTAP_ROW("frequency_at_1e8_events", frequency, 1e8),
+	KTAP_ROW("frequency_at_1e6_events", frequency, 1e6, "@slow"),
+	KTAP_ROW("frequency_at_1e7_events", frequency, 1e7, "@slow"),
+	KTAP_ROW("frequency_at_1e8_events", frequency, 1e8, "@slow"),
 	KTAP_ROW("frequency_at_1e9_events", frequency, 1e9),
 	KTAP_ROW("frequency_of_plain_samples", plain_frequency, 1e7),
 	KTAP_CASE(batched_at_perfs_frequency),
@@ -285,13 +285,13 @@ static const struct ktap_case cases[] = {
 	KTAP_CASE(a_batch_waits_about_10_ms_at_most),
 	KTAP_CASE(burst_at_period_1_loses_nothing),
 	KTAP_ROW("limit_of_2000_interrupts", interrupts_follow_max_sample_rate, 2000),
-	KTAP_ROW("limit_of_20000_interrupts", interrupts_follow_max_sample_rate, 20000),
+	KTAP_ROW("limit_of_20000_interrupts", interrupts_follow_max_sample_rate, 20000, "@slow"),
 	KTAP_ROW("limit_of_25_percent", time_spent_follows_cpu_time_max_percent, 25),
-	KTAP_ROW("limit_of_5_percent", time_spent_follows_cpu_time_max_percent, 5),
+	KTAP_ROW("limit_of_5_percent", time_spent_follows_cpu_time_max_percent, 5, "@slow"),
 	KTAP_ROW("limit_on_plain_kernel_samples", tiny_period_in_the_kernel_does_not_hang, 0),
 	KTAP_ROW("limit_on_precise_kernel_samples", tiny_period_in_the_kernel_does_not_hang, 2),
 	KTAP_CASE(cycles_follow_the_clock),
-	KTAP_CASE(wider_than_32_bits),
+	KTAP_CASE(wider_than_32_bits, "@needs-real-time"),
 	KTAP_ROW("turns_of_counting_events", excess_events_take_turns, 0),
 	KTAP_ROW("turns_of_precise_events", excess_events_take_turns, 2),
 };

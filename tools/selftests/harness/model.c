@@ -5,7 +5,7 @@
  */
 #include "lib/core.h"
 #include "lib/selftest.h"
-#include "lib/watch.h"
+#include "lib/workload.h"
 
 #define MSR_SELECT(n)		(0x186 + (n))
 #define MSR_LOAD_THRESHOLD	0x3f6
@@ -18,7 +18,7 @@ static struct pmu prepare(void)
 	need_model("it is the subject");
 	pin(test_cpu());
 	lift_rate_limit();
-	watch_buffer();
+	workload_buffer();
 	return builtin_pmu(test_cpu());
 }
 
@@ -60,7 +60,7 @@ static void event_on_a_wrong_counter_is_flagged(void)
 	CHECK_EQ(select & 0xffff, attr.config);
 	select = (select & ~0xffff) | event_attr(&pmu, "loads").config;
 	CHECK_EQ(model_poke(MSR_SELECT(0), select), 0);
-	watch_loads(10000);
+	workload_loads(10000);
 	CHECK_EQ(model_count(MODEL_FLAGS) > flags, !(core->loads & 1));
 }
 
@@ -72,9 +72,9 @@ static void full_buffer_drops(void)
 	u64 dropped = model_count(MODEL_DROPPED);
 
 	event_enable(ring.fd);
-	watch_loads(1000);
+	workload_loads(1000);
 	model_set(MODEL_FULL, 1);
-	watch_loads(2000);
+	workload_loads(2000);
 	model_set(MODEL_FULL, 0);
 	event_disable(ring.fd);
 	CHECK_EQ(ring_count(&ring), 10);
@@ -92,7 +92,7 @@ static void interrupt_comes_late(void)
 	ring = ring_open(&attr, 0, -1, SZ_1M);
 	model_set(MODEL_SKID, 500);
 	event_enable(ring.fd);
-	watch_loads(1000);
+	workload_loads(1000);
 	work_spin(1000);
 	event_disable(ring.fd);
 	CHECK(ring_next(&ring, &sample), "no sample");

@@ -2,10 +2,10 @@
 /* PEBS stays out of KVM's guests, and their emulated counters are not frozen unannounced. */
 #include <sys/ioctl.h>
 
-#include "lib/admin.h"
-#include "lib/books.h"
+#include "lib/module.h"
 #include "lib/selftest.h"
-#include "lib/watch.h"
+#include "lib/stats.h"
+#include "lib/workload.h"
 
 #define VCPU		"/sys/kernel/debug/fake_vcpu/"
 #define PERIOD		10
@@ -54,7 +54,7 @@ static struct ring record_host(const struct pmu *pmu, u64 fields)
 
 static void check_only_host_is_sampled(struct ring *ring)
 {
-	struct books books = books_open();
+	struct stats stats = stats_open();
 	u64 in_guest = model_count(MODEL_GUEST_RECORDS), before = event_read(ring->fd).value;
 
 	event_enable(ring->fd);
@@ -63,7 +63,7 @@ static void check_only_host_is_sampled(struct ring *ring)
 	CHECK_EQ(model_count(MODEL_GUEST_RECORDS) - in_guest, 0);
 	CHECK_EQ(event_read(ring->fd).value - before, HOST_LOADS);
 	CHECK_EQ(ring_count(ring), HOST_LOADS / PERIOD);
-	books_close(&books);
+	stats_close(&stats);
 }
 
 static void kvm_loaded_first(long fields)
@@ -139,7 +139,7 @@ static void throttled_at_entry(long skid)
 {
 	struct pmu pmu = prepare();
 	struct event_count count;
-	struct books books = books_open();
+	struct stats stats = stats_open();
 	u64 in_guest = model_count(MODEL_GUEST_RECORDS), samples = 0;
 	struct ring ring;
 
@@ -162,7 +162,7 @@ static void throttled_at_entry(long skid)
 	CHECK_EQ(model_count(MODEL_GUEST_RECORDS) - in_guest, 0);
 	CHECK_EQ(count.value, 5 * HOST_LOADS);
 	CHECK_EQ(samples + ring_count(&ring) + count.lost, count.value / PERIOD);
-	CHECK_GE(books_close(&books).throttles, 1);
+	CHECK_GE(stats_close(&stats).throttles, 1);
 }
 
 /* The interrupt for the last allowed sample comes in guest mode. */

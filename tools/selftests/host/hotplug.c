@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* CPUs that go and come, and suspend to RAM, which also wipes the boot CPU's registers. */
-#include "lib/admin.h"
-#include "lib/books.h"
+#include "lib/module.h"
 #include "lib/selftest.h"
-#include "lib/watch.h"
+#include "lib/stats.h"
+#include "lib/workload.h"
 
 #define PERIOD		100
 #define LOADS		10000
@@ -19,7 +19,7 @@ static void prepare(void)
 	if (!last_cpu)
 		ktap_skip("needs two CPUs");
 	pin(0);
-	watch_buffer();
+	workload_buffer();
 }
 
 static struct ring record(pid_t pid, int cpu)
@@ -41,9 +41,9 @@ static void check_samples(struct ring *ring, int cpu, u64 expected)
 	u64 samples = 0;
 
 	pin(cpu);
-	watch_loads(LOADS);
+	workload_loads(LOADS);
 	CHECK_EQ(event_read(ring->fd).lost, 0);
-	for (; watch_next(ring, &sample); samples++)
+	for (; workload_next(ring, &sample); samples++)
 		CHECK_GE(sample.nr_branches, 1);
 	CHECK_EQ(samples, expected);
 	pin(0);
@@ -55,10 +55,10 @@ static void cycle(int cpu)
 	CHECK_EQ(try_set_online(cpu, true), 0);
 }
 
-static void check_all_is_well(const struct books *books)
+static void check_all_is_well(const struct stats *stats)
 {
 	check_idle();
-	CHECK_EQ(books_close(books).repairs, 0);
+	CHECK_EQ(stats_close(stats).repairs, 0);
 	CHECK(watchdog_runs(), "the watchdog is dead");
 	for (int cpu = 0; cpu <= last_cpu; cpu++)
 		check_records_on(cpu);
@@ -66,7 +66,7 @@ static void check_all_is_well(const struct books *books)
 
 static void loaded_with_a_cpu_offline(long while_recording)
 {
-	struct books books;
+	struct stats stats;
 	struct ring ring;
 
 	prepare();
@@ -78,11 +78,11 @@ static void loaded_with_a_cpu_offline(long while_recording)
 		ring_close(&ring);
 	CHECK_EQ(try_set_online(last_cpu, true), 0);
 	/* Only now, because finding out which registers a new CPU has can fault. */
-	books = books_open();
+	stats = stats_open();
 	check_records_on(last_cpu);
 	if (while_recording)
 		ring_close(&ring);
-	check_all_is_well(&books);
+	check_all_is_well(&stats);
 }
 
 static void unloaded_with_a_cpu_offline(void)
@@ -102,7 +102,7 @@ static void unloaded_with_a_cpu_offline(void)
 
 static void a_task_event_follows_its_task(void)
 {
-	struct books books = books_open();
+	struct stats stats = stats_open();
 	struct ring ring;
 
 	prepare();
@@ -112,31 +112,31 @@ static void a_task_event_follows_its_task(void)
 		check_samples(&ring, last_cpu, LOADS / PERIOD);
 	}
 	ring_close(&ring);
-	check_all_is_well(&books);
+	check_all_is_well(&stats);
 }
 
 /* The core ends a CPU's own events for good, whichever driver they have. */
 static void a_cpu_event_delivers_all_and_ends(void)
 {
-	struct books books = books_open();
+	struct stats stats = stats_open();
 	struct ring ring;
 
 	prepare();
 	ring = record(-1, last_cpu);
 	pin(last_cpu);
-	watch_loads(LOADS);
+	workload_loads(LOADS);
 	cycle(last_cpu);
 	check_samples(&ring, last_cpu, LOADS / PERIOD);
 	CHECK_EQ(event_read(ring.fd).value, LOADS);
 	check_records_on(last_cpu);
 	ring_close(&ring);
-	check_all_is_well(&books);
+	check_all_is_well(&stats);
 }
 
 /* A watchdog that is turned on meanwhile has the CPU before we see it. */
 static void a_cpu_lost_to_the_watchdog_shows_as_not_running(void)
 {
-	struct books books = books_open();
+	struct stats stats = stats_open();
 	struct event_count before, after;
 	int klog = klog_open();
 	struct ring ring;
@@ -148,12 +148,12 @@ static void a_cpu_lost_to_the_watchdog_shows_as_not_running(void)
 	CHECK_EQ(klog_count(klog, "our events will not run on CPU"), 1);
 	pin(last_cpu);
 	before = event_read(ring.fd);
-	watch_loads(LOADS);
+	workload_loads(LOADS);
 	after = event_read(ring.fd);
 	CHECK_EQ(after.value, 0);
 	CHECK_EQ(after.running, before.running);
 	ring_close(&ring);
-	check_all_is_well(&books);
+	check_all_is_well(&stats);
 }
 
 /* A CPU's node is in the name of a link. */
@@ -195,7 +195,7 @@ static void sleep_until_alarm(void)
 /* Needs lab-run --suspend. */
 static void suspend_to_ram(void)
 {
-	struct books books = books_open();
+	struct stats stats = stats_open();
 	u64 armed = model_count(MODEL_ARMED_AT_RESET);
 	struct ring task, boot_cpu;
 
@@ -204,7 +204,7 @@ static void suspend_to_ram(void)
 	boot_cpu = record(-1, 0);
 	write_text("/sys/power/mem_sleep", "deep");
 	for (int i = 0; i < 2; i++) {
-		watch_loads(LOADS);
+		workload_loads(LOADS);
 		sleep_until_alarm();
 		check_samples(&boot_cpu, 0, 2 * LOADS / PERIOD);
 		check_samples(&task, last_cpu, 3 * LOADS / PERIOD);
@@ -212,7 +212,7 @@ static void suspend_to_ram(void)
 	CHECK_EQ(model_count(MODEL_ARMED_AT_RESET), armed);
 	ring_close(&task);
 	ring_close(&boot_cpu);
-	check_all_is_well(&books);
+	check_all_is_well(&stats);
 }
 
 static const struct ktap_case cases[] = {
@@ -222,8 +222,8 @@ static const struct ktap_case cases[] = {
 	KTAP_CASE(a_task_event_follows_its_task),
 	KTAP_CASE(a_cpu_event_delivers_all_and_ends),
 	KTAP_CASE(a_cpu_lost_to_the_watchdog_shows_as_not_running),
-	KTAP_CASE(buffers_are_on_their_cpus_nodes),
-	KTAP_CASE(suspend_to_ram),
+	KTAP_CASE(buffers_are_on_their_cpus_nodes, "@needs-node-map"),
+	KTAP_CASE(suspend_to_ram, "@needs-suspend"),
 };
 
 int main(int argc, char **argv)

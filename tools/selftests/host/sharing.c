@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "lib/admin.h"
-#include "lib/books.h"
+#include "lib/module.h"
 #include "lib/selftest.h"
-#include "lib/watch.h"
+#include "lib/stats.h"
+#include "lib/workload.h"
 
 #define CGROUP		"/sys/fs/cgroup/pebs-sharing"
 #define LOADS		100000
@@ -29,7 +29,7 @@ static void prepare(void)
 	need_lab("it pauses other profilers' events, and needs none to be there");
 	ours = pin_to_pmu();
 	theirs = builtin_pmu(test_cpu());
-	watch_buffer();
+	workload_buffer();
 	lift_rate_limit();
 }
 
@@ -62,7 +62,7 @@ static struct ring open_ours(void)
 static void work_with_pauses(void)
 {
 	for (int i = 0; i < 10; i++) {
-		watch_loads(LOADS / 10);
+		workload_loads(LOADS / 10);
 		usleep(3000);
 	}
 }
@@ -84,7 +84,7 @@ static void check_theirs_counts(int fd)
 {
 	struct event_count before = event_read(fd), after;
 
-	watch_loads(LOADS);
+	workload_loads(LOADS);
 	after = event_read(fd);
 	CHECK_EQ(after.value - before.value, LOADS);
 	CHECK_EQ(after.running - before.running, after.enabled - before.enabled);
@@ -176,7 +176,7 @@ static void their_sampling_survives(void)
 		attr.precise_ip = 0;
 	attr.disabled = 0;
 	other = ring_open(&attr, 0, -1, SZ_1M);
-	watch_loads(LOADS);
+	workload_loads(LOADS);
 
 	ring = open_ours();
 	work_with_pauses();
@@ -184,7 +184,7 @@ static void their_sampling_survives(void)
 	CHECK_EQ(ring_count(&other), LOADS / PERIOD);
 
 	spin_ms(50);
-	watch_loads(LOADS);
+	workload_loads(LOADS);
 	event_disable(other.fd);
 	CHECK_EQ(ring_count(&other), LOADS / PERIOD);
 }
@@ -194,7 +194,7 @@ static void counters_used_before(long rdpmc)
 {
 	struct perf_event_attr attr;
 	struct event_count count;
-	struct books books;
+	struct stats stats;
 	struct ring ring;
 	char setting[64];
 	int fds[8];
@@ -207,13 +207,13 @@ static void counters_used_before(long rdpmc)
 	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
 		fds[i] = event_open(&attr, -1, test_cpu(), -1);
 
-	books = books_open();
+	stats = stats_open();
 	ring = open_ours();
-	watch_loads(LOADS / 2 + PERIOD / 2);
+	workload_loads(LOADS / 2 + PERIOD / 2);
 	ring_map(fds[0], &attr, 0);
 	shell("true");
 	spin_ms(30);
-	watch_loads(LOADS / 2 - PERIOD / 2);
+	workload_loads(LOADS / 2 - PERIOD / 2);
 	CHECK_EQ(atoi(read_text("%s", setting)), rdpmc);
 	write_text(setting, "1");
 
@@ -223,10 +223,10 @@ static void counters_used_before(long rdpmc)
 		CHECK_RANGE(count.value, LOADS - PERIOD, LOADS + PERIOD);
 	else
 		check_ours_and_close(&ring);
-	CHECK_EQ(books_close(&books).repairs, count.lost);
+	CHECK_EQ(stats_close(&stats).repairs, count.lost);
 	if (rdpmc == 2) {
 		ring_count(&ring);
-		watch_loads(LOADS);
+		workload_loads(LOADS);
 		event_disable(ring.fd);
 		CHECK_RANGE(ring_count(&ring), LOADS / PERIOD, LOADS / PERIOD + 1);
 	}

@@ -3,10 +3,10 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-#include "lib/admin.h"
-#include "lib/books.h"
+#include "lib/module.h"
 #include "lib/selftest.h"
-#include "lib/watch.h"
+#include "lib/stats.h"
+#include "lib/workload.h"
 
 #define RACERS		2
 
@@ -17,7 +17,7 @@ static struct pmu prepare(void)
 	need_lab("it unloads the module");
 	err = try_load();
 	CHECK(!err || err == -EEXIST, "cannot load the module: %s", strerror(-err));
-	watch_buffer();
+	workload_buffer();
 	return pin_to_pmu();
 }
 
@@ -47,7 +47,7 @@ static void refused_while_only_a_mapping_is_left(void)
 	event_enable(ring.fd);
 	close(ring.fd);
 	CHECK_EQ(try_unload(), -EWOULDBLOCK);
-	watch_loads(10000);
+	workload_loads(10000);
 	usleep(50000);
 	CHECK_EQ(ring_count(&ring), 100);
 	ring.fd = dup(STDIN_FILENO);
@@ -97,7 +97,7 @@ static void open_fork_and_close(const struct pmu *pmu, struct perf_event_attr at
 		}
 		++*opens;
 		child = CHECK_CALL(fork());
-		watch_loads(1000);
+		workload_loads(1000);
 		if (!child)
 			_exit(0);
 		close(fd);
@@ -150,12 +150,12 @@ static void cycles_leave_the_host_as_found(void)
 	unload_when_idle();
 	checksum = model_checksum();
 	for (u64 i = 0; i < cycles; i++) {
-		struct books books;
+		struct stats stats;
 
 		CHECK_EQ(try_load(), 0);
-		books = books_open();
+		stats = stats_open();
 		check_records_on(i % cpus);
-		books_close(&books);
+		stats_close(&stats);
 		unload_when_idle();
 		CHECK_EQ(model_checksum(), checksum);
 	}
@@ -168,7 +168,7 @@ static const struct ktap_case cases[] = {
 	KTAP_CASE(refused_while_only_a_mapping_is_left),
 	KTAP_ROW("a_sleeping_task_outlives_the_module", a_sleeping_task_outlives_the_module, 0),
 	KTAP_ROW("a_sleeping_heir_outlives_the_module", a_sleeping_task_outlives_the_module, 1),
-	KTAP_CASE(raced_against_open_fork_and_close),
+	KTAP_CASE(raced_against_open_fork_and_close, "@slow"),
 	KTAP_CASE(cycles_leave_the_host_as_found),
 };
 

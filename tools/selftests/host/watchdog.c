@@ -3,9 +3,9 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-#include "lib/admin.h"
+#include "lib/module.h"
 #include "lib/selftest.h"
-#include "lib/watch.h"
+#include "lib/workload.h"
 
 #define SETTING		"nmi_watchdog"
 #define PAUSED		"pebs: NMI watchdog paused"
@@ -84,7 +84,7 @@ static void turned_on_during_a_recording(long watchdog)
 	struct perf_event_attr attr = event_attr(&pmu, CYCLES);
 	int fd = event_open(&attr, 0, -1, -1);
 
-	watch_buffer();
+	workload_buffer();
 	for (int i = 1; i <= 3; i++) {
 		sysctl_set(SETTING, i % 2);
 		check_records_on(test_cpu());

@@ -4,7 +4,7 @@
 
 #include "core.h"
 #include "selftest.h"
-#include "watch.h"
+#include "workload.h"
 
 #define LEAF_HYBRID	0x1a
 #define CORE_TYPE_ATOM	0x20
@@ -63,6 +63,7 @@ static const struct product {
 	{ { 0x066a, 0x066c }, &snc, &snc, true },
 	{ { 0x068f, 0x06cf }, &glc, &glc, true },
 	{ { 0x0697, 0x069a, 0x06b7, 0x06ba, 0x06bf }, &glc, &grt, false },
+	{ { 0x06d7 }, &glc, &glc, false },
 	{ { 0x06be }, &grt, &grt, false },
 	{ { 0x06ad, 0x06ae }, &rwc, &rwc, true },
 	{ { 0x06af, 0x06b6 }, &cmt, &cmt, true },

@@ -1,12 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
+#include <grp.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <sys/mman.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 
 #include "selftest.h"
+
+#define NOBODY			65534
+
+#define MSR_FIXED_CONTROL	0x38d
+#define MSR_GLOBAL_CONTROL	0x38f
+/* Fixed counter 1 counts in both rings, and interrupts. */
+#define WATCHDOG_CONTROL	0xb0
+#define WATCHDOG_ENABLE		BIT_ULL(33)
 
 #define SYSCTL_PATH	"/proc/sys/kernel/%s"
 
@@ -247,4 +257,99 @@ void lift_rate_limit(void)
 		sysctl_set("perf_event_max_sample_rate", lab_cpu() ? 10000000 : 100000);
 	if (lab_cpu())
 		sysctl_set("perf_cpu_time_max_percent", 0);
+}
+
+int close_with(int fd, long result)
+{
+	int err = result < 0 ? -errno : 0;
+
+	close(fd);
+	return err;
+}
+
+int try_set_online(int cpu, bool online)
+{
+	char path[64];
+	int fd;
+
+	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/online", cpu);
+	fd = CHECK_CALL(open(path, O_WRONLY));
+	return close_with(fd, write(fd, online ? "1" : "0", 1));
+}
+
+void shell(const char *format, ...)
+{
+	va_list args;
+	char *command;
+
+	va_start(args, format);
+	CHECK_CALL(vasprintf(&command, format, args));
+	va_end(args);
+	CHECK(!system(command), "'%s' failed", command);
+	free(command);
+}
+
+u64 setting(const char *name, u64 otherwise)
+{
+	const char *text = getenv(name);
+	char *end;
+	u64 value;
+
+	if (!text)
+		return otherwise;
+	value = strtoull(text, &end, 0);
+	CHECK(end != text && !*end, "%s is '%s', not a number", name, text);
+	return value;
+}
+
+void fix_rate_limit(long per_second)
+{
+	sysctl_set("perf_event_max_sample_rate", per_second);
+	sysctl_set("perf_cpu_time_max_percent", 0);
+}
+
+void become_nobody(void)
+{
+	CHECK_CALL(setgroups(0, NULL));
+	CHECK_CALL(setgid(NOBODY));
+	CHECK_CALL(setuid(NOBODY));
+}
+
+pid_t fork_stopped(void)
+{
+	pid_t child = CHECK_CALL(fork());
+
+	if (!child)
+		_exit(raise(SIGSTOP));
+	CHECK_CALL(waitpid(child, NULL, WUNTRACED));
+	return child;
+}
+
+void kill_and_wait(pid_t child)
+{
+	CHECK_CALL(kill(child, SIGKILL));
+	CHECK_CALL(waitpid(child, NULL, 0));
+}
+
+void spin_ms(u64 milliseconds)
+{
+	u64 end = clock_ns(CLOCK_MONOTONIC) + milliseconds * NSEC_PER_MSEC;
+
+	while (clock_ns(CLOCK_MONOTONIC) < end)
+		work_spin(1000);
+}
+
+bool watchdog_runs(void)
+{
+	bool runs = true;
+	cpu_set_t old;
+
+	CHECK_CALL(sched_getaffinity(0, sizeof(old), &old));
+	for (int cpu = 0; cpu < cpu_count(); cpu++) {
+		pin(cpu);
+		runs &= (model_peek(MSR_FIXED_CONTROL) & WATCHDOG_CONTROL) == WATCHDOG_CONTROL &&
+			(model_peek(MSR_GLOBAL_CONTROL) & WATCHDOG_ENABLE);
+	}
+	CHECK_CALL(sched_setaffinity(0, sizeof(old), &old));
+	return runs;
 }

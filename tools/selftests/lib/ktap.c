@@ -75,19 +75,57 @@ long ktap_call(const char *file, int line, const char *text, long result)
 	return result;
 }
 
-static bool is_chosen(const char *name, char **patterns)
+static bool has_tag(const struct ktap_case *test, const char *tag)
+{
+	for (const char *at = test->tags; (at = strstr(at, tag)); at++)
+		if (!at[strlen(tag)] || at[strlen(tag)] == ' ')
+			return true;
+	return false;
+}
+
+static bool matches(const struct ktap_case *test, const char *pattern)
+{
+	return *pattern == '@' ? has_tag(test, pattern) : !fnmatch(pattern, test->name, 0);
+}
+
+static bool is_chosen(const struct ktap_case *test, char **patterns)
 {
 	bool chosen = false, any_wanted = false;
 
 	for (; *patterns; patterns++) {
 		if (**patterns != '-') {
 			any_wanted = true;
-			chosen |= !fnmatch(*patterns, name, 0);
-		} else if (!fnmatch(*patterns + 1, name, 0)) {
+			chosen |= matches(test, *patterns);
+		} else if (matches(test, *patterns + 1)) {
 			return false;
 		}
 	}
 	return chosen || !any_wanted;
+}
+
+static __noreturn void refuse(const char *pattern, const struct ktap_case *cases, size_t count)
+{
+	fprintf(stderr, "%s: no case matches %s. The cases are:\n", program_invocation_short_name,
+		pattern);
+	for (size_t i = 0; i < count; i++)
+		fprintf(stderr, "  %s %s\n", cases[i].name, cases[i].tags);
+	exit(2);
+}
+
+/* Names the cases that @pattern leaves out. A tag that no case has is a mistake. */
+static void account_for(const char *pattern, const struct ktap_case *cases, size_t count)
+{
+	bool leaves_out = *pattern == '-', found = false;
+
+	for (size_t i = 0; i < count; i++) {
+		if (!matches(&cases[i], pattern + leaves_out))
+			continue;
+		found = true;
+		if (leaves_out)
+			ktap_note("left out by %s: %s", pattern, cases[i].name);
+	}
+	if (!found && pattern[leaves_out] == '@')
+		refuse(pattern + leaves_out, cases, count);
 }
 
 /* Children that outlive the case would keep its events, and so the PMU. */
@@ -141,20 +179,18 @@ int ktap_main(int argc, char **argv, const struct ktap_case *cases, size_t count
 
 	setlinebuf(stdout);
 	for (size_t i = 0; i < count; i++)
-		planned += is_chosen(cases[i].name, argv + 1);
-	if (!planned) {
-		fprintf(stderr, "%s: no case matches %s. The cases are:\n", *argv, argv[argc - 1]);
-		for (size_t i = 0; i < count; i++)
-			fprintf(stderr, "  %s\n", cases[i].name);
-		return 2;
-	}
+		planned += is_chosen(&cases[i], argv + 1);
+	if (!planned)
+		refuse(argv[argc - 1], cases, count);
+	for (int i = 1; i < argc; i++)
+		account_for(argv[i], cases, count);
 
 	verdict = map_shared(sizeof(*verdict));
 	sysctl_prepare();
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	printf("%sKTAP version 1\n%s1..%d\n", indent(), indent(), planned);
 	for (size_t i = 0; i < count; i++)
-		if (is_chosen(cases[i].name, argv + 1))
+		if (is_chosen(&cases[i], argv + 1))
 			passed &= run_case(&cases[i], ++number);
 	return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

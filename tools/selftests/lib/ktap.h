@@ -7,16 +7,19 @@
 
 struct ktap_case {
 	const char *name;
+	const char *tags;
 	void (*run)(void);
 	void (*run_row)(long row);
 	long row;
 };
 
-#define KTAP_CASE(function)		{ .name = #function, .run = (function) }
+/* An optional last argument lists the case's tags, such as "@slow @needs-7.3". */
+#define KTAP_CASE(function, ...) { .name = #function, .tags = "" __VA_ARGS__, .run = (function) }
 /* One of several cases that share a function, which is passed @value. */
-#define KTAP_ROW(label, function, value) { .name = (label), .run_row = (function), .row = (value) }
+#define KTAP_ROW(label, function, value, ...) \
+	{ .name = (label), .tags = "" __VA_ARGS__, .run_row = (function), .row = (value) }
 
-/* The arguments are shell patterns that choose cases. One that starts with '-' leaves them out. */
+/* The arguments are tags or shell patterns that choose cases. A leading '-' leaves them out. */
 int ktap_main(int argc, char **argv, const struct ktap_case *cases, size_t count);
 
 __printf(1, 2) void ktap_note(const char *format, ...);

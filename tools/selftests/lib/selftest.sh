@@ -83,16 +83,34 @@ klog_read() {
 	{ dd iflag=nonblock bs=8192 <&"$klog" 2>/dev/null || :; } | sed -n 's/^[0-9][^;]*;//p'
 }
 
-# ktap_chosen NAME [PATTERN...]: a pattern that starts with '-' leaves cases out.
-# shellcheck disable=SC2053 # they are patterns
+declare -A ktap_tags
+
+# tag @TAG CASE...: lets a job choose these cases, or leave them out, by that tag.
+tag() {
+	local name
+
+	for name in "${@:2}"; do
+		declare -F "test_$name" >/dev/null || fail "${0##*/}: no case $name to tag $1"
+		ktap_tags[$name]+=" $1 "
+	done
+}
+
+# ktap_matches NAME PATTERN|@TAG
+# shellcheck disable=SC2053 # it is a pattern
+ktap_matches() {
+	[[ $1 == $2 || ${ktap_tags[$1]:-} == *" $2 "* ]]
+}
+
+# ktap_chosen NAME [PATTERN...]: a pattern that starts with '-' leaves cases out, and says so.
 ktap_chosen() {
 	local name=$1 pattern chosen='' any_wanted=''
 
 	for pattern in "${@:2}"; do
 		if [[ $pattern != -* ]]; then
 			any_wanted=1
-			[[ $name != $pattern ]] || chosen=1
-		elif [[ $name == ${pattern#-} ]]; then
+			! ktap_matches "$name" "$pattern" || chosen=1
+		elif ktap_matches "$name" "${pattern#-}"; then
+			echo "${KTAP_INDENT:-}# left out by $pattern: $name"
 			return 1
 		fi
 	done
@@ -126,8 +144,12 @@ ktap_case() {
 
 # ktap_main [PATTERN...]: runs the chosen cases, in the order of their names. Call it last.
 ktap_main() {
-	local name names=() number=0
+	local name names=() number=0 pattern
 
+	for pattern in "${@#-}"; do
+		[[ $pattern != @* || ${ktap_tags[*]} == *" $pattern "* ]] ||
+			fail "${0##*/}: no case matches $pattern"
+	done
 	for name in $(compgen -A function test_); do
 		! ktap_chosen "${name#test_}" "$@" || names+=("${name#test_}")
 	done

@@ -163,4 +163,6 @@ test_batching_is_as_the_table_says() {
 	check_range "the number of rows" $rows 15
 }
 
+tag @needs-perf-6.8 data_types
+tag @slow batching_is_as_the_table_says
 ktap_main "$@"

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Faults that the model injects. Every sample arrives, or its loss is counted and has a cause. */
-#include "lib/admin.h"
-#include "lib/books.h"
+#include "lib/module.h"
 #include "lib/selftest.h"
-#include "lib/watch.h"
+#include "lib/stats.h"
+#include "lib/workload.h"
 
 #define PERIOD		10
 #define SAMPLES		2000
@@ -20,7 +20,7 @@ enum kind { BATCHED, UNBATCHED, PLAIN };
 
 static struct pmu pmu;
 static struct ring ring;
-static struct books books;
+static struct stats stats;
 static struct event_count count;
 static u64 samples, unclaimed;
 
@@ -32,12 +32,12 @@ static void start_with_period(enum kind kind, u64 period)
 	pmu = pin_to_pmu();
 	unclaimed = unclaimed_nmis();
 	lift_rate_limit();
-	watch_buffer();
+	workload_buffer();
 	attr = precise_attr(&pmu, ALL_LOADS, period, PERF_SAMPLE_ADDR);
 	attr.wakeup_events = kind == UNBATCHED;
 	attr.precise_ip = kind == PLAIN ? 0 : 2;
 	attr.disabled = 0;
-	books = books_open();
+	stats = stats_open();
 	ring = ring_open(&attr, 0, -1, 4 * SZ_1M);
 }
 
@@ -66,11 +66,11 @@ static void finish(void)
 		model_set(knob, 0);
 	spin_ms(30);
 	collect();
-	watch_loads(LOADS);
+	workload_loads(LOADS);
 	/* A plain event's overdue sample comes with its next interrupt. */
 	CHECK_RANGE(collect() - LOADS / ring.attr.sample_period, 0, !ring.attr.precise_ip);
 	ring_close(&ring);
-	books = books_close(&books);
+	stats = stats_close(&stats);
 	CHECK_EQ(unclaimed_nmis() - unclaimed, 0);
 }
 
@@ -80,7 +80,7 @@ static void finish_with_exact_count(u64 loads)
 	finish();
 	CHECK_EQ(count.value, loads + LOADS);
 	CHECK_EQ(samples + count.lost, count.value / ring.attr.sample_period);
-	CHECK_EQ(count.lost, books.missed + books.full + books.unowned + books.damaged);
+	CHECK_EQ(count.lost, stats.missed + stats.full + stats.unowned + stats.damaged);
 }
 
 static void finish_without_loss(u64 loads)
@@ -93,7 +93,7 @@ static void late_interrupts(long kind)
 {
 	start(kind);
 	model_set(MODEL_SKID, 700);
-	watch_loads(LOADS);
+	workload_loads(LOADS);
 	finish_with_exact_count(LOADS);
 	CHECK_EQ(!!count.lost, kind == PLAIN);
 }
@@ -104,7 +104,7 @@ static void lost_interrupts(long kind)
 
 	start(kind);
 	model_set(MODEL_LOSE_PMIS, 3);
-	watch_loads(2 * LOADS);
+	workload_loads(2 * LOADS);
 	finish_with_exact_count(2 * LOADS);
 	CHECK_GE(model_count(MODEL_LOST_PMIS) - lost_pmis, 1);
 }
@@ -114,10 +114,10 @@ static void spurious_interrupts(long kind)
 	start(kind);
 	for (int i = 0; i < 200; i++) {
 		model_spurious_pmi(i);
-		watch_loads(LOADS / 200);
+		workload_loads(LOADS / 200);
 	}
 	finish_without_loss(LOADS);
-	CHECK_GE(books.interrupts, 100);
+	CHECK_GE(stats.interrupts, 100);
 }
 
 /*
@@ -131,22 +131,22 @@ static void full_buffer(long fragmented)
 	/* Records in one piece shift the others, so that each fragment comes to be the last. */
 	for (int whole = 1; whole <= 8; whole++) {
 		model_set(MODEL_FRAGMENT, 0);
-		watch_loads(whole);
+		workload_loads(whole);
 		model_set(MODEL_FRAGMENT, fragmented);
-		watch_loads(LOADS / 8);
+		workload_loads(LOADS / 8);
 		collect();
 	}
 	finish();
-	CHECK_RANGE(books.full, 1, books.dropped);
-	CHECK_EQ(count.lost, books.full);
-	CHECK_EQ(samples, books.written);
+	CHECK_RANGE(stats.full, 1, stats.dropped);
+	CHECK_EQ(count.lost, stats.full);
+	CHECK_EQ(samples, stats.written);
 }
 
 static void fragmented_records(long kind)
 {
 	start(kind);
 	model_set(MODEL_FRAGMENT, 1);
-	watch_loads(LOADS);
+	workload_loads(LOADS);
 	finish_without_loss(LOADS);
 }
 
@@ -161,9 +161,9 @@ static void damaged_record(long damage)
 		u64 position = round % 3 * (batch - 1) / 2;
 
 		if (position)
-			watch_loads(position * PERIOD);
+			workload_loads(position * PERIOD);
 		model_set(MODEL_DAMAGE, damage);
-		watch_loads((batch - position) * PERIOD);
+		workload_loads((batch - position) * PERIOD);
 		CHECK_RANGE(collect(), position, batch);
 	}
 	finish_with_exact_count(rounds * batch * PERIOD);
@@ -171,9 +171,9 @@ static void damaged_record(long damage)
 	if (damage == MODEL_DAMAGE_TWO_COUNTERS)
 		CHECK_EQ(count.lost, 0);
 	else if (damage < MODEL_DAMAGE_TWO_COUNTERS)
-		CHECK_EQ(books.unowned, rounds);
+		CHECK_EQ(stats.unowned, rounds);
 	else
-		CHECK_GE(books.damaged, rounds);
+		CHECK_GE(stats.damaged, rounds);
 }
 
 /* Hardware does this when two counters overflow on one instruction. */
@@ -187,7 +187,7 @@ static void record_names_two_events(void)
 	other = ring_open(&attr, 0, -1, SZ_1M);
 	event_enable(other.fd);
 	model_set(MODEL_DAMAGE, MODEL_DAMAGE_TWO_COUNTERS);
-	watch_loads(LOADS);
+	workload_loads(LOADS);
 	finish_without_loss(LOADS);
 	CHECK_EQ(ring_count(&other), 1);
 }
@@ -196,7 +196,7 @@ static void record_names_two_events(void)
 static void interrupt_next_drain(enum model_knob knob, u64 delay, bool architectural)
 {
 	model_set(MODEL_SKID, architectural ? 0 : delay);
-	watch_loads(3 * PERIOD);
+	workload_loads(3 * PERIOD);
 	if (architectural)
 		model_set(knob, delay);
 	else if (knob == MODEL_DRAIN_NMI)
@@ -224,7 +224,7 @@ static void interrupt_in_a_drain(long knob)
 	nmis = model_count(MODEL_NMIS) - nmis;
 	unclaimed += nmis;
 	finish_without_loss(loads);
-	CHECK_GE(knob == MODEL_DRAIN_NMI ? nmis : books.interrupts, 100);
+	CHECK_GE(knob == MODEL_DRAIN_NMI ? nmis : stats.interrupts, 100);
 }
 
 static int running_counter(void)
@@ -258,15 +258,15 @@ static void register_zeroed(long victim)
 	start_with_period(BATCHED, 1000);
 	/* A task switch would rewrite some registers before they were found changed. */
 	CHECK_CALL(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
-	watch_loads(LOADS + 500);
+	workload_loads(LOADS + 500);
 	poke(victim);
-	watch_loads(LOADS);
+	workload_loads(LOADS);
 	spin_ms(250);
 	finish();
 	CHECK_RANGE(count.value, 2 * LOADS, 3 * LOADS + 500);
 	CHECK(count.lost || count.value == 3 * LOADS + 500, "the count is %llu, and no loss shows",
 	      count.value);
-	CHECK_GE(books.repairs, victim != GLOBAL_CONTROL && victim != ARMING);
+	CHECK_GE(stats.repairs, victim != GLOBAL_CONTROL && victim != ARMING);
 }
 
 static void counting_counter_zeroed(void)
@@ -276,14 +276,14 @@ static void counting_counter_zeroed(void)
 
 	need_model("it injects faults");
 	pmu = pin_to_pmu();
-	watch_buffer();
+	workload_buffer();
 	attr = event_attr(&pmu, ALL_LOADS);
 	fd = event_open(&attr, 0, -1, -1);
 	event_enable(fd);
-	watch_loads(LOADS);
+	workload_loads(LOADS);
 	event_read(fd);
 	poke(COUNTER);
-	watch_loads(LOADS);
+	workload_loads(LOADS);
 	count = event_read(fd);
 	CHECK_EQ(count.value, 2 * LOADS);
 	CHECK_EQ(count.lost, 1);
@@ -310,7 +310,8 @@ static const struct ktap_case cases[] = {
 	KTAP_ROW("record_past_the_end", damaged_record, MODEL_DAMAGE_SIZE_PAST_END),
 	KTAP_ROW("record_of_random_bytes", damaged_record, MODEL_DAMAGE_RANDOM),
 	KTAP_ROW("own_interrupt_in_a_drain", interrupt_in_a_drain, MODEL_DRAIN_PMI),
-	KTAP_ROW("foreign_nmi_in_a_drain", interrupt_in_a_drain, MODEL_DRAIN_NMI),
+	KTAP_ROW("foreign_nmi_in_a_drain", interrupt_in_a_drain, MODEL_DRAIN_NMI,
+		 "@needs-foreign-nmis"),
 	KTAP_ROW("event_select_zeroed", register_zeroed, SELECT),
 	KTAP_ROW("pebs_disarmed", register_zeroed, ARMING),
 	KTAP_ROW("recording_counter_zeroed", register_zeroed, COUNTER),

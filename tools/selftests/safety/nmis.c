@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Every interrupt of ours is claimed, however late it comes, and no other NMI is. */
-#include "lib/admin.h"
-#include "lib/books.h"
+#include "lib/module.h"
 #include "lib/selftest.h"
-#include "lib/watch.h"
+#include "lib/stats.h"
+#include "lib/workload.h"
 
 #define PERIOD		100
 
@@ -18,7 +18,7 @@ static void prepare(void)
 	pmu = pin_to_pmu();
 	unclaimed = unclaimed_nmis();
 	fix_rate_limit(10000);
-	watch_buffer();
+	workload_buffer();
 }
 
 static int open_unbatched(const char *terms, u64 period, int precise, bool kernel)
@@ -59,7 +59,7 @@ static void interrupt_just_after(long ending)
 		u64 pmis = model_count(MODEL_PMIS);
 
 		model_set(MODEL_HOLD_PMIS, 1);
-		watch_loads(PERIOD);
+		workload_loads(PERIOD);
 		end(fd, ending);
 		CHECK_GE(model_count(MODEL_PMIS) - pmis, 1);
 		check_foreign_nmi_gets_through();
@@ -93,7 +93,7 @@ static void foreign_nmis_between_samples(void)
 	open_unbatched(ALL_LOADS, PERIOD, 2, false);
 	open_unbatched(ALL_LOADS, PERIOD + 1, 0, false);
 	for (int i = 0; i < 100; i++) {
-		watch_loads(PERIOD + i);
+		workload_loads(PERIOD + i);
 		check_foreign_nmi_gets_through();
 	}
 }
@@ -101,10 +101,10 @@ static void foreign_nmis_between_samples(void)
 /* Counters that run in the kernel overflow on the way into and out of each other's NMIs. */
 static void interrupts_back_to_back(long skid)
 {
-	struct books books;
+	struct stats stats;
 
 	prepare();
-	books = books_open();
+	stats = stats_open();
 	model_set(MODEL_SKID, skid);
 	for (u64 period = 150; period < 3000; period += period / 4) {
 		int first = open_unbatched(INSTRUCTIONS, period, 0, true);
@@ -116,21 +116,21 @@ static void interrupts_back_to_back(long skid)
 		close(second);
 		close(first);
 	}
-	CHECK_GE(books_close(&books).interrupts, 1000);
+	CHECK_GE(stats_close(&stats).interrupts, 1000);
 	check_foreign_nmi_gets_through();
 }
 
 /* The counter overflows in the tail of its own NMI, so nothing else runs until it is throttled. */
 static void no_limit_does_not_hang(long precise)
 {
-	struct books books;
+	struct stats stats;
 
 	need_model("it could hang the host");
 	pmu = pin_to_pmu();
 	lift_rate_limit();
-	books = books_open();
+	stats = stats_open();
 	close(open_unbatched(INSTRUCTIONS, 20, precise, true));
-	CHECK_GE(books_close(&books).throttles, 1);
+	CHECK_GE(stats_close(&stats).throttles, 1);
 }
 
 static const struct ktap_case cases[] = {

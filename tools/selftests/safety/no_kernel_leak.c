@@ -9,7 +9,7 @@
 #include "lib/selftest.h"
 #include "lib/shapes.h"
 #include "lib/signals.h"
-#include "lib/watch.h"
+#include "lib/workload.h"
 
 #define PARAMETER	"/sys/module/pebs/parameters/allow_unprivileged"
 #define NOBODY		65534
@@ -85,7 +85,7 @@ static void check_user_only(const struct sample *sample)
 /* One load, a system call a few instructions later, and time for the interrupt to come. */
 static void call_with_each_skid(int fd)
 {
-	void *buffer = watch_buffer();
+	void *buffer = workload_buffer();
 
 	event_enable(fd);
 	for (int skid = 1; skid <= LONGEST_SKID; skid += skid < 100 ? 1 : 7) {

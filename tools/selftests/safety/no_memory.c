@@ -3,10 +3,10 @@
  * Fails each allocation in turn that has a module on its stack, whichever task makes it. That
  * covers the work item and the hotplug threads. The debug kernel has no other module loaded.
  */
-#include "lib/admin.h"
-#include "lib/books.h"
+#include "lib/module.h"
 #include "lib/selftest.h"
-#include "lib/watch.h"
+#include "lib/stats.h"
+#include "lib/workload.h"
 
 #define MODULES_START	0xffffffffa0000000
 #define MODULES_END	0xffffffffff000000
@@ -49,7 +49,7 @@ static void prepare(enum allocator allocator)
 	if (allocator == PAGES)
 		set("min-order", BUFFER_ORDER);
 
-	watch_buffer();
+	workload_buffer();
 	pmu = pin_to_pmu();
 	attr = precise_attr(&pmu, ALL_LOADS, 100, PERF_SAMPLE_BRANCH_STACK);
 	attr.branch_sample_type = PERF_SAMPLE_BRANCH_CALL_STACK | PERF_SAMPLE_BRANCH_USER;
@@ -249,7 +249,7 @@ static const struct ktap_case cases[] = {
 	KTAP_CASE(of_a_buffer),
 	KTAP_CASE(at_close),
 	KTAP_CASE(at_fork),
-	KTAP_CASE(at_hotplug),
+	KTAP_CASE(at_hotplug, "@needs-2-cpus"),
 	KTAP_CASE(at_load),
 };
 

@@ -6,10 +6,10 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "lib/admin.h"
-#include "lib/books.h"
+#include "lib/module.h"
 #include "lib/selftest.h"
-#include "lib/watch.h"
+#include "lib/stats.h"
+#include "lib/workload.h"
 
 #define PARAMETER	"/sys/module/pebs/parameters/allow_unprivileged"
 #define REASON		"refused: taking the PMU needs CAP_PERFMON"
@@ -73,7 +73,7 @@ static void cap_perfmon_is_enough(void)
 	pid_t child;
 
 	prepare(2);
-	watch_buffer();
+	workload_buffer();
 	child = CHECK_CALL(fork());
 	if (!child) {
 		CHECK_CALL(prctl(PR_SET_KEEPCAPS, 1));
@@ -94,14 +94,14 @@ static void leave_an_heir(void)
 	close(roots_event);
 	if (!CHECK_CALL(fork()))
 		pause();
-	watch_loads(10000);
+	workload_loads(10000);
 }
 
 /* An inherited event is not checked, since the fork would fail. It ends with its parent. */
 static void an_heir_cannot_keep_the_pmu(void)
 {
 	prepare(2);
-	watch_buffer();
+	workload_buffer();
 	attr.inherit = 1;
 	roots_event = event_open(&attr, 0, -1, -1);
 	as_nobody(leave_an_heir);

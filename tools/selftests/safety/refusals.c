@@ -3,10 +3,10 @@
 #include <glob.h>
 #include <sys/ioctl.h>
 
-#include "lib/admin.h"
-#include "lib/books.h"
+#include "lib/module.h"
 #include "lib/selftest.h"
-#include "lib/watch.h"
+#include "lib/stats.h"
+#include "lib/workload.h"
 
 #define PREFIX		"pebs: refused: "
 /* The log's limit is so many lines in so many seconds. */
@@ -163,7 +163,7 @@ static bool try_event(struct perf_event_attr attr, int precise)
 	fd = event_try_open(&attr, 0, -1, -1, 0);
 	CHECK(fd >= 0 || fd == -EINVAL || fd == -EOPNOTSUPP, "cannot open: %s", strerror(-fd));
 	if (fd >= 0) {
-		watch_loads(2 * PERIOD);
+		workload_loads(2 * PERIOD);
 		close(fd);
 	}
 	return fd >= 0;
@@ -174,11 +174,11 @@ static void each_bit_at_each_precision(void)
 {
 	static const char *const events[] = { INSTRUCTIONS, ALL_LOADS, "loads", "stores",
 					      "event=0x2a,umask=1", "event=0xc6,umask=3" };
-	struct books books = books_open();
+	struct stats stats = stats_open();
 	u64 known, accepted = 0;
 
 	prepare();
-	watch_buffer();
+	workload_buffer();
 	known = advertised_bits("config") | IGNORED_BITS;
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
 		struct perf_event_attr attr = precise_attr(&pmu, events[i], PERIOD,
@@ -198,7 +198,7 @@ static void each_bit_at_each_precision(void)
 		}
 	}
 	CHECK_GE(accepted, 64);
-	books_close(&books);
+	stats_close(&stats);
 }
 
 static void the_log_is_not_flooded(void)
@@ -224,7 +224,7 @@ static const struct ktap_case cases[] = {
 	KTAP_CASE(bad_groups),
 	KTAP_CASE(bad_period),
 	KTAP_CASE(each_bit_at_each_precision),
-	KTAP_CASE(the_log_is_not_flooded),
+	KTAP_CASE(the_log_is_not_flooded, "@slow"),
 };
 
 int main(int argc, char **argv)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Several processes make random calls on random events. Afterwards the books must balance and
+ * Several processes make random calls on random events. Afterwards the statistics must balance and
  * the host must be as it was. The lab fails the run if the kernel warns or the model objects.
  *
  * SELFTEST_SEED fixes each process's choices, though not how they interleave. A case ends once
@@ -12,11 +12,11 @@
 #include <sys/ioctl.h>
 #include <sys/wait.h>
 
-#include "lib/admin.h"
-#include "lib/books.h"
-#include "lib/dice.h"
+#include "lib/module.h"
+#include "lib/random.h"
 #include "lib/selftest.h"
-#include "lib/watch.h"
+#include "lib/stats.h"
+#include "lib/workload.h"
 
 #define WORKERS		3
 #define SLOTS		10
@@ -377,36 +377,36 @@ static void prepare(void)
 static void storm(long trouble)
 {
 	u64 seed = setting("SELFTEST_SEED", 1), start = clock_ns(CLOCK_MONOTONIC);
-	struct books books = books_open();
+	struct stats stats = stats_open();
 
 	need_model("it injects faults, and counts the records itself");
 	prepare();
 	for (int i = 0; i < WORKERS; i++) {
-		dice_seed(seed << 16 | trouble << 8 | i);
+		random_seed(seed << 16 | trouble << 8 | i);
 		if (!CHECK_CALL(fork()))
 			run_worker(trouble, start);
 	}
 	for (int i = 0; i < WORKERS; i++)
 		reap(-1);
 	check_idle();
-	books = books_close(&books);
+	stats = stats_close(&stats);
 	ktap_note("seed %llu: %llu s, %llu steps, %llu opened, %llu refused, %llu samples read",
 		  seed, (clock_ns(CLOCK_MONOTONIC) - start) / NSEC_PER_SEC, tally->steps,
 		  tally->opened, tally->refused, tally->samples);
 	ktap_note("%llu records: %llu delivered, %llu filtered, %llu stopped, %llu unowned",
-		  books.records, books.delivered, books.filtered, books.stopped, books.unowned);
+		  stats.records, stats.delivered, stats.filtered, stats.stopped, stats.unowned);
 	CHECK_GE(tally->opened, tally->refused / 2);
 	CHECK_GE(tally->samples, tally->steps);
-	CHECK_EQ(books.damaged, 0);
+	CHECK_EQ(stats.damaged, 0);
 	if (trouble != HARDWARE_FAULTS)
-		CHECK_EQ(books.unowned + books.repairs, 0);
+		CHECK_EQ(stats.unowned + stats.repairs, 0);
 
 	for (int cpu = 1; trouble == ADMINISTRATOR && cpu < cpus; cpu++)
 		CHECK_EQ(try_set_online(cpu, true), 0);
 	if (trouble == ADMINISTRATOR)
 		shell("cd /proc/sys/kernel && echo 0 >nmi_watchdog && echo 1 >nmi_watchdog");
 	CHECK(watchdog_runs(), "the watchdog is dead");
-	watch_buffer();
+	workload_buffer();
 	model_set(MODEL_DAMAGE, MODEL_DAMAGE_NONE);
 	for (int cpu = 0; cpu < cpus; cpu++)
 		check_records_on(cpu);

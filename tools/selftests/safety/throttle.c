@@ -1,25 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Throttling at awkward moments, each of which has crashed or starved another driver. */
-#include "lib/admin.h"
-#include "lib/books.h"
 #include "lib/core.h"
 #include "lib/selftest.h"
-#include "lib/watch.h"
+#include "lib/stats.h"
+#include "lib/workload.h"
 
 #define FAST		10
 #define SLOW		1000
 #define LOADS		100000
 
 static struct pmu pmu;
-static struct books books;
+static struct stats stats;
 
 static void prepare(long max_rate)
 {
 	need_model("it needs exact counts");
 	pmu = pin_to_pmu();
 	fix_rate_limit(max_rate);
-	watch_buffer();
-	books = books_open();
+	workload_buffer();
+	stats = stats_open();
 }
 
 /* Asking to be woken for each sample gives each its own interrupt. */
@@ -54,7 +53,7 @@ static u64 check_accounted(struct ring *ring, u64 events, u64 samples_read)
 static u64 load_until_sampled(struct ring *ring, struct sample *sample)
 {
 	for (u64 loads = FAST; loads < 2000 * FAST; loads += FAST) {
-		watch_loads(FAST);
+		workload_loads(FAST);
 		if (ring_next(ring, sample))
 			return loads;
 		spin_ms(5);
@@ -77,7 +76,7 @@ static void throttled_at_a_task_switch(long pid)
 	model_set(MODEL_SKID, 400);
 	ring = open_member(ALL_LOADS, FAST, 2, pid, -1);
 	for (int i = 0; i < 100; i++) {
-		watch_loads(15 * FAST);
+		workload_loads(15 * FAST);
 		sched_yield();
 	}
 	kill_and_wait(partner);
@@ -87,9 +86,9 @@ static void throttled_at_a_task_switch(long pid)
 	loads = load_until_sampled(&ring, &sample);
 
 	CHECK_GE(check_accounted(&ring, 1500 * FAST + loads, samples + 1), 1);
-	books = books_close(&books);
-	CHECK_GE(books.throttles, 1);
-	CHECK_EQ(books.delivered, books.records);
+	stats = stats_close(&stats);
+	CHECK_GE(stats.throttles, 1);
+	CHECK_EQ(stats.delivered, stats.records);
 }
 
 /* The fast event throttles in a drain that has the slow one's records too. */
@@ -102,12 +101,12 @@ static void the_slow_sibling_loses_nothing(long fast_precise)
 	fast = open_member(ALL_LOADS, FAST, fast_precise, 0, -1);
 	slow = open_member(ALL_LOADS, SLOW, 2, 0, fast.fd);
 	restart(&fast);
-	watch_loads(LOADS);
+	workload_loads(LOADS);
 	event_disable(fast.fd);
 
 	CHECK_GE(check_accounted(&fast, LOADS, 0), 1);
 	CHECK_EQ(check_accounted(&slow, LOADS, 0), 0);
-	CHECK_GE(books_close(&books).throttles, 1);
+	CHECK_GE(stats_close(&stats).throttles, 1);
 }
 
 /* Events that cannot use the first counters push the group's two members there. */
@@ -134,14 +133,14 @@ static void moved_while_throttled(void)
 	leader = open_member(ALL_LOADS, FAST, 2, 0, -1);
 	member = open_member(ALL_LOADS, FAST, 2, 0, leader.fd);
 	restart(&leader);
-	watch_loads(LOADS);
+	workload_loads(LOADS);
 	samples = ring_count(&leader);
 
 	crowd_onto_the_first_counters();
 	searches = total_stat("searches");
 	stores = open_member("stores", SLOW, 2, 0, -1);
 	CHECK_GE(total_stat("searches") - searches, 1);
-	watch_stores(LOADS);
+	workload_stores(LOADS);
 	loads = load_until_sampled(&leader, &sample);
 	CHECK_EQ(sample.ip, work_load_ip);
 	CHECK_EQ(sample.period, FAST);
@@ -153,7 +152,7 @@ static void moved_while_throttled(void)
 	CHECK_GE(check_accounted(&leader, LOADS + loads, samples + 1), 1);
 	CHECK_GE(check_accounted(&member, LOADS + loads, members_samples), 1);
 	CHECK_EQ(check_accounted(&stores, LOADS, 0), 0);
-	books_close(&books);
+	stats_close(&stats);
 }
 
 static const struct ktap_case cases[] = {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The hardware's buffer: what it costs, and that a record that misses it is counted. */
 #include "lib/selftest.h"
-#include "lib/watch.h"
+#include "lib/workload.h"
 
 #define PERIOD		101
 #define RING_BYTES	SZ_1M
@@ -12,7 +12,7 @@ static struct ring open_loads(const struct pmu *pmu, size_t bytes)
 	struct perf_event_attr attr = precise_attr(pmu, ALL_LOADS, PERIOD, PERF_SAMPLE_ADDR);
 
 	lift_rate_limit();
-	watch_buffer();
+	workload_buffer();
 	return ring_open(&attr, 0, -1, bytes);
 }
 
@@ -89,7 +89,7 @@ static void records_that_found_it_full_are_counted(void)
 	model_set(MODEL_LOSE_PMIS, 1000000);
 	for (int i = 0; model_count(MODEL_DROPPED) == dropped; i++) {
 		CHECK(i < 1000, "the buffer never filled");
-		watch_loads(5000 * PERIOD);
+		workload_loads(5000 * PERIOD);
 		ring_count(&ring);
 	}
 	model_set(MODEL_LOSE_PMIS, 0);
@@ -102,7 +102,7 @@ static void records_that_found_it_full_are_counted(void)
 
 	ring_count(&ring);
 	event_enable(ring.fd);
-	watch_loads(100 * PERIOD);
+	workload_loads(100 * PERIOD);
 	event_disable(ring.fd);
 	CHECK_RANGE(ring_count(&ring), 99, 100);
 }
@@ -114,7 +114,7 @@ static void samples_that_found_the_ring_full_are_counted(void)
 	u64 kept;
 
 	event_enable(ring.fd);
-	watch_loads(1000 * PERIOD);
+	workload_loads(1000 * PERIOD);
 	event_disable(ring.fd);
 	kept = ring_count(&ring);
 	CHECK_RANGE(kept, 100, 128);
@@ -123,7 +123,7 @@ static void samples_that_found_the_ring_full_are_counted(void)
 
 static const struct ktap_case cases[] = {
 	KTAP_CASE(exists_only_while_recording),
-	KTAP_CASE(memory_as_the_kernel_sees_it),
+	KTAP_CASE(memory_as_the_kernel_sees_it, "@needs-no-kasan"),
 	KTAP_CASE(records_that_found_it_full_are_counted),
 	KTAP_CASE(samples_that_found_the_ring_full_are_counted),
 };

@@ -7,7 +7,7 @@
 #include "lib/core.h"
 #include "lib/selftest.h"
 #include "lib/shapes.h"
-#include "lib/watch.h"
+#include "lib/workload.h"
 
 #define PERIOD		101
 #define SAMPLES		20
@@ -49,7 +49,7 @@ static void check_marks(const struct sample_regs *regs, u64 mask)
 static void registers(long fields)
 {
 	struct perf_event_attr attr = field_attr(ALL_LOADS, fields);
-	void *buffer = watch_buffer();
+	void *buffer = workload_buffer();
 	struct sample sample;
 	struct ring ring;
 	int samples = 0;
@@ -63,7 +63,7 @@ static void registers(long fields)
 	event_enable(ring.fd);
 	marked_loads(buffer, ROUNDS);
 	event_disable(ring.fd);
-	while (watch_next(&ring, &sample)) {
+	while (workload_next(&ring, &sample)) {
 		bool intr = fields & PERF_SAMPLE_REGS_INTR;
 		const struct sample_regs *regs = intr ? &sample.intr_regs : &sample.user_regs;
 
@@ -132,7 +132,7 @@ static void cgroup_is_that_of_the_access(void)
 	static const char *const groups[] = { CGROUP, "/sys/fs/cgroup" };
 	struct perf_event_attr attr = field_attr(ALL_LOADS, PERF_SAMPLE_CGROUP);
 	struct ring ring = ring_open(&attr, 0, -1, SZ_1M);
-	u64 *buffer = watch_buffer(), ids[2], samples[2] = {};
+	u64 *buffer = workload_buffer(), ids[2], samples[2] = {};
 	struct sample sample;
 
 	need_lab("it moves to other cgroups");
@@ -149,9 +149,9 @@ static void cgroup_is_that_of_the_access(void)
 	}
 	event_disable(ring.fd);
 	CHECK_CALL(rmdir(CGROUP));
-	while (watch_next(&ring, &sample)) {
-		CHECK_EQ(sample.cgroup, ids[watch_word(&sample)]);
-		samples[watch_word(&sample)]++;
+	while (workload_next(&ring, &sample)) {
+		CHECK_EQ(sample.cgroup, ids[workload_word(&sample)]);
+		samples[workload_word(&sample)]++;
 	}
 	CHECK_EQ(samples[0], SAMPLES);
 	CHECK_EQ(samples[1], SAMPLES);
@@ -167,7 +167,7 @@ static void group_counts(long precise)
 	int samples = 0;
 
 	need_model("it counts only the buffer's accesses");
-	watch_buffer();
+	workload_buffer();
 	attr.precise_ip = precise;
 	attr.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_ID;
 	ring = ring_open(&attr, 0, -1, SZ_1M);
@@ -175,8 +175,8 @@ static void group_counts(long precise)
 	event_open(&stores, 0, -1, ring.fd);
 	event_enable(ring.fd);
 	for (int i = 0; i < SAMPLES; i++) {
-		watch_stores(7);
-		watch_loads(PERIOD);
+		workload_stores(7);
+		workload_loads(PERIOD);
 	}
 	event_disable(ring.fd);
 	while (ring_next(&ring, &sample)) {
@@ -231,9 +231,9 @@ static void latencies_that_the_core_lacks_are_zero(void)
 
 	sweep_buffer();
 	event_enable(ring.fd);
-	watch_loads(ROUNDS);
+	workload_loads(ROUNDS);
 	event_disable(ring.fd);
-	for (; watch_next(&ring, &sample); samples++) {
+	for (; workload_next(&ring, &sample); samples++) {
 		check_nothing_stale(&sample);
 		CHECK_EQ(sample.weight.var1_dw, model_sweep_latency(sample.addr));
 		CHECK_EQ(sample.weight.var2_w,
@@ -259,7 +259,7 @@ static void sample_without_an_access(long precise)
 	sweep_buffer();
 	event_enable(filler.fd);
 	event_enable(ring.fd);
-	watch_loads(ROUNDS);
+	workload_loads(ROUNDS);
 	event_disable(ring.fd);
 	for (; ring_next(&ring, &sample); samples++) {
 		union perf_mem_data_src source = { .val = sample.data_src };

@@ -4,7 +4,7 @@
 
 #include "lib/selftest.h"
 #include "lib/shapes.h"
-#include "lib/watch.h"
+#include "lib/workload.h"
 
 #define PERIOD		101
 #define SAMPLES		200
@@ -85,13 +85,13 @@ static void sample_maze(const struct pmu *pmu, const struct perf_event_attr *att
 {
 	struct ring ring = ring_open(attr, 0, -1, SZ_1M);
 	u64 depth = depth_of(pmu), samples = 0, full = 0, undisturbed = 0;
-	void *buffer = watch_buffer();
+	void *buffer = workload_buffer();
 	struct sample sample;
 
 	event_enable(ring.fd);
 	maze(buffer, PERIOD * SAMPLES + PERIOD / 2);
 	event_disable(ring.fd);
-	for (; (attr->precise_ip ? watch_next : ring_next)(&ring, &sample); samples++) {
+	for (; (attr->precise_ip ? workload_next : ring_next)(&ring, &sample); samples++) {
 		undisturbed += follows_the_maze(&sample, types);
 		full += sample.nr_branches == depth;
 	}
@@ -158,7 +158,7 @@ static void far_branches(long type)
 						  entry ? PERF_SAMPLE_BRANCH_ANY_CALL :
 							  PERF_SAMPLE_BRANCH_ANY_RETURN);
 	u64 after = (u64)nested_after_call, found = 0;
-	void *buffer = watch_buffer();
+	void *buffer = workload_buffer();
 	struct sample sample;
 	struct ring ring;
 
@@ -183,14 +183,14 @@ static void kernel_only(void)
 	struct perf_event_attr attr = branch_attr(&pmu, ALL_LOADS, PERF_SAMPLE_BRANCH_KERNEL |
 						  PERF_SAMPLE_BRANCH_ANY);
 	struct ring ring = ring_open(&attr, 0, -1, SZ_1M);
-	void *buffer = watch_buffer();
+	void *buffer = workload_buffer();
 	struct sample sample;
 	u64 entries = 0;
 
 	event_enable(ring.fd);
 	nested_loads(buffer, PERIOD * 20, SYS_getppid);
 	event_disable(ring.fd);
-	while (watch_next(&ring, &sample))
+	while (workload_next(&ring, &sample))
 		for (u64 i = 0; i < sample.nr_branches; i++, entries++)
 			CHECK((s64)(sample.branches[i].from | sample.branches[i].to) < 0,
 			      "the branch at %#llx is all in user mode", sample.branches[i].from);
@@ -221,7 +221,7 @@ static const struct ktap_case cases[] = {
 	KTAP_ROW("filter_cond_and_any_call", filter, MIXED),
 	KTAP_CASE(with_skid),
 	KTAP_CASE(without_a_record),
-	KTAP_CASE(stay_batched),
+	KTAP_CASE(stay_batched, "@needs-module"),
 	KTAP_ROW("system_calls", far_branches, PERF_BR_SYSCALL),
 	KTAP_ROW("system_returns", far_branches, PERF_BR_SYSRET),
 	KTAP_CASE(kernel_only),

@@ -9,7 +9,7 @@
 
 #include "lib/selftest.h"
 #include "lib/shapes.h"
-#include "lib/watch.h"
+#include "lib/workload.h"
 
 #define DEPTH		12
 #define ROUNDS		100
@@ -25,7 +25,7 @@ static struct perf_event_attr call_stack_attr(void)
 	struct perf_event_attr attr;
 
 	pmu = pin_to_pmu();
-	buffer = watch_buffer();
+	buffer = workload_buffer();
 	lift_rate_limit();
 	attr = precise_attr(&pmu, ALL_LOADS, 3,
 			    PERF_SAMPLE_ADDR | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK);
@@ -86,10 +86,10 @@ static void check_chains(struct ring *ring, u64 depth, struct tally *tally)
 	u64 most = atoi(read_text(PMU_DIRECTORY "%s/caps/branches", pmu.name)) - 1;
 	struct sample sample;
 
-	for (; watch_next(ring, &sample); tally->samples++) {
+	for (; workload_next(ring, &sample); tally->samples++) {
 		for (u64 i = 0; i < depth && i < sample.nr_branches; i++) {
 			CHECK_EQ(sample.branches[i].from,
-				 descend_calls[watch_word(&sample) >> (depth - 1 - i) & 1]);
+				 descend_calls[workload_word(&sample) >> (depth - 1 - i) & 1]);
 			CHECK_EQ(sample.branches[i].to, descend);
 		}
 		CHECK_EQ(sample.ips[0], PERF_CONTEXT_USER);
@@ -311,8 +311,9 @@ static const struct ktap_case cases[] = {
 	KTAP_ROW("private_stack", no_task_sees_another, 0),
 	KTAP_ROW("private_stack_system_wide", no_task_sees_another, SYSTEM_WIDE),
 	KTAP_ROW("private_stack_without_a_record", no_task_sees_another, NO_RECORD),
-	KTAP_ROW("private_calls", no_task_sees_another, ALL_CALLS),
-	KTAP_ROW("private_calls_system_wide", no_task_sees_another, ALL_CALLS | SYSTEM_WIDE),
+	KTAP_ROW("private_calls", no_task_sees_another, ALL_CALLS, "@slow"),
+	KTAP_ROW("private_calls_system_wide", no_task_sees_another, ALL_CALLS | SYSTEM_WIDE,
+		 "@slow"),
 };
 
 int main(int argc, char **argv)

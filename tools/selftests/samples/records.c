@@ -5,7 +5,7 @@
 
 #include "lib/core.h"
 #include "lib/selftest.h"
-#include "lib/watch.h"
+#include "lib/workload.h"
 
 #define RING_BYTES	(4 * SZ_1M)
 #define FIELDS		(PERF_SAMPLE_ADDR | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CPU)
@@ -16,7 +16,7 @@
 static struct pmu prepare(void)
 {
 	lift_rate_limit();
-	watch_buffer();
+	workload_buffer();
 	return pin_to_pmu();
 }
 
@@ -33,15 +33,15 @@ static u64 check_periods(struct ring *ring, const char *ip)
 	u64 samples = 0, word = -1, gap;
 	struct sample sample;
 
-	for (; watch_next(ring, &sample); samples++) {
+	for (; workload_next(ring, &sample); samples++) {
 		check_origin(&sample, ip);
 		if (!ring->attr.freq)
 			CHECK_EQ(sample.period, ring->attr.sample_period);
-		gap = (watch_word(&sample) - word) % WATCH_WORDS;
-		CHECK(gap == sample.period % WATCH_WORDS || !model_present(),
+		gap = (workload_word(&sample) - word) % WORKLOAD_WORDS;
+		CHECK(gap == sample.period % WORKLOAD_WORDS || !model_present(),
 		      "sample %llu claims a period of %llu, but is %llu words on", samples,
 		      sample.period, gap);
-		word = watch_word(&sample);
+		word = workload_word(&sample);
 	}
 	return samples;
 }
@@ -62,7 +62,7 @@ static void loads(long skid)
 	if (skid)
 		need_model("it delays the interrupt");
 	model_set(MODEL_SKID, skid);
-	record(&ring, watch_loads, SAMPLES * PERIOD);
+	record(&ring, workload_loads, SAMPLES * PERIOD);
 	CHECK_COUNT(check_periods(&ring, work_load_ip), SAMPLES);
 }
 
@@ -74,7 +74,7 @@ static void frequency_mode_reports_the_true_period(void)
 
 	attr.freq = 1;
 	ring = ring_open(&attr, 0, -1, RING_BYTES);
-	record(&ring, watch_loads, model_present() ? 5000000 : 500000000);
+	record(&ring, workload_loads, model_present() ? 5000000 : 500000000);
 	CHECK_GE(check_periods(&ring, work_load_ip), 20);
 }
 
@@ -89,13 +89,13 @@ static void two_events_keep_their_own_records(void)
 	event_enable(load_ring.fd);
 	event_enable(store_ring.fd);
 	for (int i = 0; i < 3; i++) {
-		watch_loads(WATCH_WORDS);
-		watch_stores(WATCH_WORDS);
+		workload_loads(WORKLOAD_WORDS);
+		workload_stores(WORKLOAD_WORDS);
 	}
 	event_disable(load_ring.fd);
 	event_disable(store_ring.fd);
-	CHECK_COUNT(check_periods(&load_ring, work_load_ip), 3 * WATCH_WORDS / 1024);
-	CHECK_COUNT(check_periods(&store_ring, work_store_ip), 3 * WATCH_WORDS / 512);
+	CHECK_COUNT(check_periods(&load_ring, work_load_ip), 3 * WORKLOAD_WORDS / 1024);
+	CHECK_COUNT(check_periods(&store_ring, work_store_ip), 3 * WORKLOAD_WORDS / 512);
 }
 
 /* Every third load overflows both counters, and may make one record that names the two. */
@@ -108,7 +108,7 @@ static void one_access_for_two_events(void)
 	attr.sample_period *= 3;
 	seldom = ring_open(&attr, 0, -1, RING_BYTES);
 	event_enable(often.fd);
-	record(&seldom, watch_loads, 300 * PERIOD);
+	record(&seldom, workload_loads, 300 * PERIOD);
 	event_disable(often.fd);
 	CHECK_COUNT(check_periods(&often, work_load_ip), 300);
 	CHECK_COUNT(check_periods(&seldom, work_load_ip), 100);
@@ -179,11 +179,11 @@ static void registers_are_those_of_the_access(void)
 				BIT_ULL(PERF_REG_X86_DI);
 	ring = ring_open(&attr, 0, -1, RING_BYTES);
 	model_set(MODEL_SKID, 23);
-	record(&ring, watch_loads, count);
-	for (; watch_next(&ring, &sample); samples++) {
+	record(&ring, workload_loads, count);
+	for (; workload_next(&ring, &sample); samples++) {
 		regs = sample.intr_regs.value;
 		CHECK_EQ(regs[PERF_REG_X86_DI] + regs[PERF_REG_X86_AX], sample.addr);
-		CHECK_EQ(count - regs[PERF_REG_X86_CX], watch_word(&sample));
+		CHECK_EQ(count - regs[PERF_REG_X86_CX], workload_word(&sample));
 	}
 	CHECK_COUNT(samples, 100);
 }
@@ -192,7 +192,7 @@ static void kernel_accesses(void)
 {
 	struct pmu pmu = pin_to_pmu();
 	struct perf_event_attr attr = precise_attr(&pmu, ALL_LOADS, 10, FIELDS);
-	void *buffer = watch_buffer();
+	void *buffer = workload_buffer();
 	struct sample sample;
 	int ends[2], samples = 0;
 	struct ring ring;
@@ -205,11 +205,11 @@ static void kernel_accesses(void)
 	ring = ring_open(&attr, 0, -1, RING_BYTES);
 	event_enable(ring.fd);
 	for (int i = 0; i < 505; i++) {
-		watch_loads(100);
+		workload_loads(100);
 		CHECK_CALL(write(ends[1], buffer + 4096, 1));
 	}
 	event_disable(ring.fd);
-	for (; watch_next(&ring, &sample); samples++) {
+	for (; workload_next(&ring, &sample); samples++) {
 		CHECK_EQ(sample.addr, buffer + 4096);
 		CHECK((s64)sample.ip < 0, "the IP %#llx is not the kernel's", sample.ip);
 		CHECK_EQ(sample.misc, PERF_RECORD_MISC_KERNEL | PERF_RECORD_MISC_EXACT_IP);
@@ -248,7 +248,7 @@ static void time_is_that_of_the_access(long clock)
 		.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_PAGE_FAULTS,
 		.size = sizeof(attr), .sample_period = 1, .sample_type = PERF_SAMPLE_ADDR,
 	};
-	char *buffer = watch_buffer(), *page = map_private(getpagesize());
+	char *buffer = workload_buffer(), *page = map_private(getpagesize());
 	u64 start[BURSTS], end[BURSTS], samples = 0;
 	struct ring ring, faults;
 	struct sample sample;
@@ -261,13 +261,13 @@ static void time_is_that_of_the_access(long clock)
 	event_enable(ring.fd);
 	for (int i = 0; i < BURSTS; i++) {
 		start[i] = read_clock(&faults, page);
-		work_loads(buffer + i * WATCH_STRIDE, WATCH_STRIDE, 0, 8 * PERIOD);
+		work_loads(buffer + i * WORKLOAD_STRIDE, WORKLOAD_STRIDE, 0, 8 * PERIOD);
 		end[i] = read_clock(&faults, page);
 		work_spin(100000);
 	}
 	event_disable(ring.fd);
-	for (; watch_next(&ring, &sample); samples++) {
-		u64 burst = watch_word(&sample);
+	for (; workload_next(&ring, &sample); samples++) {
+		u64 burst = workload_word(&sample);
 
 		CHECK_RANGE(sample.time, start[burst] - SLACK_NS, end[burst] + SLACK_NS);
 	}

@@ -6,7 +6,7 @@
  */
 #include "lib/core.h"
 #include "lib/selftest.h"
-#include "lib/watch.h"
+#include "lib/workload.h"
 
 #define RING_BYTES	(8 * SZ_1M)
 #define FIELDS		(PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_PERIOD | \
@@ -56,7 +56,7 @@ static u64 collect(struct ring *ring, struct result *results)
 	struct sample s;
 	u64 samples = 0;
 
-	for (; watch_next(ring, &s); samples++)
+	for (; workload_next(ring, &s); samples++)
 		results[model_sweep_word(s.addr)] = (struct result){
 			s.ip, s.addr, s.period, s.weight.full, s.data_src, s.transaction,
 			s.pid, s.tid, s.cpu, s.misc,
@@ -217,7 +217,7 @@ static void only_loads_slower_than_ldlat_count(void)
 	for (int word = 0; word < 10000; word++)
 		slower += model_sweep_latency(word * MODEL_SWEEP_STRIDE) > 900;
 	CHECK_EQ(event_read(ring.fd).value, slower);
-	for (slower /= 7; watch_next(&ring, &sample); slower--)
+	for (slower /= 7; workload_next(&ring, &sample); slower--)
 		CHECK_GE(sample.weight.full, 901);
 	CHECK_EQ(slower, 0);
 }
@@ -226,12 +226,15 @@ static const struct ktap_case cases[] = {
 	KTAP_ROW("vectors_of_loads", check_vectors, LOAD),
 	KTAP_ROW("vectors_of_stores", check_vectors, STORE),
 	KTAP_CASE(only_loads_slower_than_ldlat_count),
-	KTAP_ROW("peer_all_words_of_loads", peer, LOAD),
-	KTAP_ROW("peer_all_words_of_stores", peer, STORE),
-	KTAP_ROW("peer_plain_weight_of_loads", peer_with_plain_weight, LOAD),
-	KTAP_ROW("peer_plain_weight_of_stores", peer_with_plain_weight, STORE),
-	KTAP_ROW("peer_other_load_event", peer_with_other_event, LOAD),
-	KTAP_ROW("peer_other_store_event", peer_with_other_event, STORE),
+	KTAP_ROW("peer_all_words_of_loads", peer, LOAD, "@needs-7.3 @needs-module"),
+	KTAP_ROW("peer_all_words_of_stores", peer, STORE, "@needs-7.3 @needs-module"),
+	KTAP_ROW("peer_plain_weight_of_loads", peer_with_plain_weight, LOAD,
+		 "@needs-7.3 @needs-module"),
+	KTAP_ROW("peer_plain_weight_of_stores", peer_with_plain_weight, STORE,
+		 "@needs-7.3 @needs-module"),
+	KTAP_ROW("peer_other_load_event", peer_with_other_event, LOAD, "@needs-7.3 @needs-module"),
+	KTAP_ROW("peer_other_store_event", peer_with_other_event, STORE,
+		 "@needs-7.3 @needs-module"),
 };
 
 int main(int argc, char **argv)

@@ -6,7 +6,7 @@
 
 #include "lib/selftest.h"
 #include "lib/shapes.h"
-#include "lib/watch.h"
+#include "lib/workload.h"
 
 #define DUMP_FIELDS	(PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
 #define LARGEST_DUMP	65528
@@ -60,7 +60,7 @@ static int sample_nested_loads(struct ring *ring, void *buffer)
 	event_enable(ring->fd);
 	outermost = nested_loads(buffer, PERIOD * SAMPLES + PERIOD / 2, 0);
 	event_disable(ring->fd);
-	for (; watch_next(ring, &sample); samples++) {
+	for (; workload_next(ring, &sample); samples++) {
 		int callers = true_callers(&sample, outermost);
 
 		CHECK_EQ(sample.ip, nested_load_ip);
@@ -77,14 +77,14 @@ static void user_chain(void)
 	struct perf_event_attr attr = stack_attr(ALL_LOADS, PERF_SAMPLE_CALLCHAIN);
 	struct ring ring = ring_open(&attr, 0, -1, SZ_1M);
 
-	CHECK_RANGE(sample_nested_loads(&ring, watch_buffer()), model_present() ? 3 : 1, 3);
+	CHECK_RANGE(sample_nested_loads(&ring, workload_buffer()), model_present() ? 3 : 1, 3);
 }
 
 /* The interrupt comes at each instruction in turn, also after two functions have returned. */
 static void user_chain_with_skid(void)
 {
 	struct perf_event_attr attr = stack_attr(ALL_LOADS, PERF_SAMPLE_CALLCHAIN);
-	void *buffer = watch_buffer();
+	void *buffer = workload_buffer();
 	u64 depths = 0;
 
 	need_model("it delays the interrupts");
@@ -145,7 +145,7 @@ static void check_dumps(u32 size, size_t mapped)
 {
 	struct perf_event_attr attr = stack_attr(ALL_LOADS, DUMP_FIELDS);
 	u64 *area = map_private(2 * SZ_1M), *end = area + SZ_1M / sizeof(u64), seed = 1;
-	const void *stack = (void *)end - mapped, *buffer = watch_buffer();
+	const void *stack = (void *)end - mapped, *buffer = workload_buffer();
 	struct sample sample;
 	struct ring ring;
 	int samples = 0;
@@ -159,7 +159,7 @@ static void check_dumps(u32 size, size_t mapped)
 	loads_on_stack(buffer, PERIOD * SAMPLES + PERIOD / 2, stack);
 	event_disable(ring.fd);
 
-	for (; watch_next(&ring, &sample); samples++) {
+	for (; workload_next(&ring, &sample); samples++) {
 		CHECK_EQ(sample.user_regs.abi, PERF_SAMPLE_REGS_ABI_64);
 		CHECK_EQ(sample.user_regs.value[PERF_REG_X86_SP], stack);
 		/* The core cuts the dump where the sample's 16-bit size ends. */
@@ -265,7 +265,7 @@ static void sample_in_the_kernel(long skid)
 	struct perf_event_attr attr = stack_attr(ALL_STORES, PERF_SAMPLE_CALLCHAIN | DUMP_FIELDS);
 	struct span entry = kernel_function("do_syscall_64");
 	int samples = 0, through_entry = 0, whole = 0;
-	void *buffer = watch_buffer();
+	void *buffer = workload_buffer();
 	struct sample sample;
 	struct ring ring;
 	u64 outermost;
@@ -279,7 +279,7 @@ static void sample_in_the_kernel(long skid)
 	outermost = nested_loads(buffer, 2000, SYS_uname);
 	event_disable(ring.fd);
 
-	for (; watch_next(&ring, &sample); samples++) {
+	for (; workload_next(&ring, &sample); samples++) {
 		const u64 *dump = sample.stack;
 
 		CHECK((s64)sample.ip < 0, "%#llx is not in the kernel", sample.ip);
@@ -299,7 +299,7 @@ static void sample_in_the_kernel(long skid)
 static void kernel_sample_with_its_interrupt_in_user_mode(void)
 {
 	struct perf_event_attr attr = stack_attr(ALL_STORES, PERF_SAMPLE_CALLCHAIN);
-	void *buffer = watch_buffer();
+	void *buffer = workload_buffer();
 	struct sample sample;
 	struct ring ring;
 	int frameless = 0;
@@ -315,7 +315,7 @@ static void kernel_sample_with_its_interrupt_in_user_mode(void)
 		work_spin(20000);
 	}
 	event_disable(ring.fd);
-	while (watch_next(&ring, &sample)) {
+	while (workload_next(&ring, &sample)) {
 		int user = find_ip(&sample, PERF_CONTEXT_USER);
 
 		CHECK_EQ(sample.misc & PERF_RECORD_MISC_CPUMODE_MASK, PERF_RECORD_MISC_KERNEL);

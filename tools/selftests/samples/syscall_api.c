@@ -10,7 +10,7 @@
 
 #include "lib/selftest.h"
 #include "lib/signals.h"
-#include "lib/watch.h"
+#include "lib/workload.h"
 
 #define PERIOD		1000
 #define PAGE		4096
@@ -25,7 +25,7 @@ static struct perf_event_attr loads_attr(long precise)
 
 	need_model("it counts only the buffer's loads");
 	lift_rate_limit();
-	watch_buffer();
+	workload_buffer();
 	attr.precise_ip = precise;
 	return attr;
 }
@@ -45,7 +45,7 @@ static void refresh(long precise)
 	signals_request(ring.fd);
 	for (int limit = 1; limit <= 5; limit += 2) {
 		CHECK_CALL(ioctl(ring.fd, PERF_EVENT_IOC_REFRESH, limit));
-		watch_loads(20 * PERIOD);
+		workload_loads(20 * PERIOD);
 		CHECK_EQ(ring_count(&ring), limit);
 		CHECK_EQ(signals_take(&code), limit);
 		CHECK_EQ(code, POLL_HUP);
@@ -58,7 +58,7 @@ static void refresh_without_signals(void)
 	struct ring ring = open_loads(PRECISE);
 
 	CHECK_CALL(ioctl(ring.fd, PERF_EVENT_IOC_REFRESH, 4));
-	watch_loads(20 * PERIOD);
+	workload_loads(20 * PERIOD);
 	CHECK_EQ(event_read(ring.fd).value, 4 * PERIOD);
 	CHECK_EQ(ring_count(&ring), 4);
 }
@@ -70,7 +70,7 @@ static void refresh_while_batching(void)
 
 	event_enable(ring.fd);
 	CHECK_CALL(ioctl(ring.fd, PERF_EVENT_IOC_REFRESH, 4));
-	watch_loads(20 * PERIOD);
+	workload_loads(20 * PERIOD);
 	event_disable(ring.fd);
 	CHECK_EQ(ring_count(&ring), 4);
 }
@@ -83,14 +83,14 @@ static void new_period(long precise)
 	struct sample sample;
 
 	event_enable(ring.fd);
-	watch_loads(10 * PERIOD + 17);
+	workload_loads(10 * PERIOD + 17);
 	CHECK_CALL(ioctl(ring.fd, PERF_EVENT_IOC_PERIOD, &period));
-	watch_loads(10 * period + 17);
+	workload_loads(10 * period + 17);
 	event_disable(ring.fd);
 	while (ring_next(&ring, &sample)) {
 		CHECK_EQ(sample.period, samples < 10 ? PERIOD : period);
 		if (precise)
-			CHECK_EQ(watch_word(&sample) + 1, (samples % 10 + 1) * sample.period);
+			CHECK_EQ(workload_word(&sample) + 1, (samples % 10 + 1) * sample.period);
 		samples++;
 	}
 	CHECK_EQ(samples, 20);
@@ -105,9 +105,9 @@ static void one_signal_a_sample(long precise)
 	signals_request(ring.fd);
 	event_enable(ring.fd);
 	for (int i = 0; i < 20; i++) {
-		watch_loads(PERIOD / 2);
+		workload_loads(PERIOD / 2);
 		CHECK_EQ(signals_take(&code), 0);
-		watch_loads(PERIOD / 2 + 2);
+		workload_loads(PERIOD / 2 + 2);
 		CHECK_EQ(signals_take(&code), 1);
 		CHECK_EQ(code, POLL_IN);
 		CHECK_EQ(ring_count(&ring), 1);
@@ -122,10 +122,10 @@ static void signals_asked_for_while_batching(void)
 
 	event_enable(ring.fd);
 	signals_request(ring.fd);
-	watch_loads(PERIOD);
+	workload_loads(PERIOD);
 	event_read(ring.fd);
 	CHECK_EQ(signals_take(&code), 1);
-	watch_loads(20 * PERIOD);
+	workload_loads(20 * PERIOD);
 	CHECK_EQ(signals_take(&code), 20);
 }
 
@@ -143,7 +143,7 @@ static void wakeup_events(void)
 	ring = ring_open(&attr, 0, -1, SZ_1M);
 	event_enable(ring.fd);
 	for (int samples = 1; samples <= 12; samples++) {
-		watch_loads(PERIOD);
+		workload_loads(PERIOD);
 		CHECK_EQ(is_readable(ring.fd), samples % 3 == 0);
 	}
 }
@@ -159,7 +159,7 @@ static void wakeup_watermark(void)
 	event_enable(ring.fd);
 	/* A sample has 40 bytes, so the 103rd passes the mark. */
 	for (int step = 1; step <= 2; step++) {
-		watch_loads(55 * PERIOD);
+		workload_loads(55 * PERIOD);
 		event_read(ring.fd);
 		CHECK_EQ(is_readable(ring.fd), step == 2);
 	}
@@ -189,10 +189,10 @@ static void overwrite_ring(void)
 	control = mmap(NULL, 2 * PAGE, PROT_READ, MAP_SHARED, fd, 0);
 	CHECK(control != MAP_FAILED, "cannot map: %m");
 	event_enable(fd);
-	watch_loads(samples * attr.sample_period);
+	workload_loads(samples * attr.sample_period);
 	CHECK_EQ(event_read(fd).lost, 0);
 	CHECK_CALL(ioctl(fd, PERF_EVENT_IOC_PAUSE_OUTPUT, 1));
-	watch_loads(samples);
+	workload_loads(samples);
 	event_disable(fd);
 
 	CHECK_EQ(-control->data_head, samples * size);
@@ -201,7 +201,7 @@ static void overwrite_ring(void)
 		struct sample sample;
 
 		sample_parse(&attr, (void *)control + PAGE + offset, &sample);
-		CHECK_EQ(watch_word(&sample) + 1, (samples - age) * attr.sample_period);
+		CHECK_EQ(workload_word(&sample) + 1, (samples - age) * attr.sample_period);
 	}
 }
 
@@ -211,8 +211,8 @@ static int load_filter(void)
 	const struct bpf_insn code[] = {
 		{ BPF_LDX | BPF_MEM | BPF_DW, BPF_REG_0, BPF_REG_1,
 		  offsetof(struct bpf_perf_event_data, addr), 0 },
-		{ BPF_ALU64 | BPF_AND | BPF_K, BPF_REG_0, 0, 0, WATCH_STRIDE },
-		{ BPF_ALU64 | BPF_XOR | BPF_K, BPF_REG_0, 0, 0, WATCH_STRIDE },
+		{ BPF_ALU64 | BPF_AND | BPF_K, BPF_REG_0, 0, 0, WORKLOAD_STRIDE },
+		{ BPF_ALU64 | BPF_XOR | BPF_K, BPF_REG_0, 0, 0, WORKLOAD_STRIDE },
 		{ BPF_JMP | BPF_EXIT, 0, 0, 0, 0 },
 	};
 	union bpf_attr attr;
@@ -239,10 +239,10 @@ static void bpf_filters_or_is_refused(void)
 	CHECK_EQ(ioctl(ring.fd, PERF_EVENT_IOC_SET_BPF, load_filter()) ? errno : 0,
 		 runs ? 0 : EINVAL);
 	event_enable(ring.fd);
-	watch_loads(20 * attr.sample_period);
+	workload_loads(20 * attr.sample_period);
 	event_disable(ring.fd);
-	for (; watch_next(&ring, &sample); samples++)
-		CHECK(!runs || watch_word(&sample) % 2 == 0, "the program's verdict was ignored");
+	for (; workload_next(&ring, &sample); samples++)
+		CHECK(!runs || workload_word(&sample) % 2 == 0, "the program's verdict was ignored");
 	CHECK_EQ(samples, runs ? 10 : 20);
 }
 
@@ -256,7 +256,7 @@ static void rdpmc_is_not_offered(long period)
 	ring = ring_open(&attr, 0, -1, SZ_1M);
 	event_enable(ring.fd);
 	for (int round = 1; round <= 5; round++) {
-		watch_loads(7 * PERIOD + 13);
+		workload_loads(7 * PERIOD + 13);
 		CHECK_EQ(ring.control->cap_user_rdpmc, 0);
 		CHECK_EQ(ring.control->index, 0);
 		CHECK_EQ(event_read(ring.fd).value, round * (7 * PERIOD + 13));

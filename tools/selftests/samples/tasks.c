@@ -9,10 +9,10 @@
 #include <sys/stat.h>
 
 #include "lib/selftest.h"
-#include "lib/watch.h"
+#include "lib/workload.h"
 
 #define WORKERS		4
-#define PART_SIZE	(WATCH_SIZE / WORKERS)
+#define PART_SIZE	(WORKLOAD_SIZE / WORKERS)
 #define TURNS		100
 #define TURN_LOADS	1009
 #define WORKER_LOADS	(TURNS * TURN_LOADS)
@@ -41,7 +41,7 @@ static void *work(void *argument)
 	/* No yield follows the last turn: its records wait for the exit. */
 	for (int turn = 0; turn < TURNS; turn++) {
 		sched_yield();
-		work_loads(worker->part, PART_SIZE, WATCH_STRIDE, TURN_LOADS);
+		work_loads(worker->part, PART_SIZE, WORKLOAD_STRIDE, TURN_LOADS);
 	}
 	return NULL;
 }
@@ -71,7 +71,7 @@ static void run_processes(void)
 static struct perf_event_attr prepare(void)
 {
 	struct pmu pmu = pin_to_pmu();
-	void *buffer = watch_buffer();
+	void *buffer = workload_buffer();
 
 	lift_rate_limit();
 	workers = map_shared(WORKERS * sizeof(*workers));
@@ -89,8 +89,8 @@ static void check_run(struct ring ring, long kind, int seen)
 	event_enable(ring.fd);
 	(kind == THREADS ? run_threads : run_processes)();
 	event_disable(ring.fd);
-	while (watch_next(&ring, &sample)) {
-		int owner = watch_word(&sample) * WATCH_STRIDE / PART_SIZE;
+	while (workload_next(&ring, &sample)) {
+		int owner = workload_word(&sample) * WORKLOAD_STRIDE / PART_SIZE;
 
 		CHECK_RANGE(owner, 0, seen - 1);
 		CHECK_EQ(sample.tid, workers[owner].tid);
@@ -165,11 +165,11 @@ static void ids_of_the_readers_pid_namespace(void)
 
 static const struct ktap_case cases[] = {
 	KTAP_ROW("system_wide_processes", system_wide, PROCESSES),
-	KTAP_ROW("system_wide_threads", system_wide, THREADS),
+	KTAP_ROW("system_wide_threads", system_wide, THREADS, "@builtin-fails"),
 	KTAP_ROW("inherited_by_processes", inherited, PROCESSES),
 	KTAP_ROW("inherited_by_threads", inherited, THREADS),
 	KTAP_CASE(not_inherited),
-	KTAP_CASE(other_cpus_are_left_out),
+	KTAP_CASE(other_cpus_are_left_out, "@needs-2-cpus"),
 	KTAP_CASE(other_cgroups_are_left_out),
 	KTAP_CASE(ids_of_the_readers_pid_namespace),
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "dice.h"
+#include "random.h"
 #include "selftest.h"
 
 /* AX to SS, and R8 to R15. */
@@ -10,7 +10,7 @@
 
 static u64 state;
 
-void dice_seed(u64 seed)
+void random_seed(u64 seed)
 {
 	state = seed;
 }

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The module's statistics over a stretch of time, checked against the model's own counts. */
-#ifndef SELFTEST_BOOKS_H
-#define SELFTEST_BOOKS_H
+#ifndef SELFTEST_STATS_H
+#define SELFTEST_STATS_H
 
 #include "base.h"
 
 /* Summed over the module's PMUs. */
-struct books {
+struct stats {
 	u64 records, delivered, filtered, stopped, unowned, damaged, full;
 	u64 missed, interrupts, throttles, repairs;
 	/* By the model: records written, records dropped, and accesses that faulted. */
@@ -15,8 +15,8 @@ struct books {
 
 /* A line of "stats", summed over the module's PMUs. */
 u64 total_stat(const char *name);
-struct books books_open(void);
+struct stats stats_open(void);
 /* What has happened since @opened, once nothing records. Fails the case unless it balances. */
-struct books books_close(const struct books *opened);
+struct stats stats_close(const struct stats *opened);
 
 #endif

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <glob.h>
 
-#include "books.h"
 #include "selftest.h"
+#include "stats.h"
 
 u64 total_stat(const char *name)
 {
@@ -16,9 +16,9 @@ u64 total_stat(const char *name)
 	return sum;
 }
 
-static struct books books_since(const struct books *old)
+static struct stats stats_since(const struct stats *old)
 {
-	return (struct books){
+	return (struct stats){
 		.records = total_stat("records") - old->records,
 		.delivered = total_stat("delivered") - old->delivered,
 		.filtered = total_stat("dropped_filtered") - old->filtered,
@@ -36,22 +36,22 @@ static struct books books_since(const struct books *old)
 	};
 }
 
-struct books books_open(void)
+struct stats stats_open(void)
 {
-	return books_since(&(struct books){});
+	return stats_since(&(struct stats){});
 }
 
-struct books books_close(const struct books *opened)
+struct stats stats_close(const struct stats *opened)
 {
-	struct books books = books_since(opened);
+	struct stats stats = stats_since(opened);
 
-	CHECK_EQ(books.delivered + books.filtered + books.stopped + books.unowned + books.damaged,
-		 books.records);
+	CHECK_EQ(stats.delivered + stats.filtered + stats.stopped + stats.unowned + stats.damaged,
+		 stats.records);
 	if (model_present()) {
-		CHECK(books.records == books.written,
+		CHECK(stats.records == stats.written,
 		      "the model wrote %llu records, the module found %llu (%llu damaged, %llu unowned)",
-		      books.written, books.records, books.damaged, books.unowned);
-		CHECK_EQ(books.faults, 0);
+		      stats.written, stats.records, stats.damaged, stats.unowned);
+		CHECK_EQ(stats.faults, 0);
 	}
-	return books;
+	return stats;
 }
