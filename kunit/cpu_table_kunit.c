@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The CPU tables, against Linux 7.3: see tools/vectors/constraints/README.rst. */
+/*
+ * The CPU and event tables, against Linux 7.3 and Intel's lists. The READMEs in
+ * tools/vectors/constraints and tools/vectors/models say how the vectors were made.
+ */
 #include <linux/swab.h>
 
 #include "cpus.h"
@@ -15,7 +18,20 @@ struct vector {
 	u64 valid;
 };
 
+struct model {
+	const char *name;
+	u8 family;
+	u8 model;
+	u32 core_type;
+	const char *role;
+	const char *design;
+	u16 loads;
+	u16 stores;
+	u16 pdist;
+};
+
 #include "constraints.h"
+#include "models.h"
 
 #define FIXED_COUNTERS	GENMASK_ULL(63, 32)
 #define FIXED_0		BIT_ULL(32)
@@ -183,82 +199,169 @@ static void loads_and_stores_are_those_of_linux(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, events->stores, c->stores);
 }
 
-#define ATOM		PEBS_CORE_ATOM
-#define AUX		PEBS_CORE_MEM_LOADS_AUX
-#define UNTIMED		PEBS_CORE_FIXED_UNTIMED
-#define SUNNY		(PEBS_CORE_ONE_LATENCY | PEBS_CORE_LEGACY_LBR)
-
-/* From intel_pmu_init() and asm/intel-family.h. */
-static const struct model_case {
+/*
+ * For each design, a CPU whose events the tests above have compared with Linux's,
+ * and the decoder that Linux's intel_pmu_init() gives it.
+ */
+static const struct design {
 	const char *name;
-	u8 family;
-	u8 models[6];
-	enum pebs_role role;
-	const struct test_cpu *events_as;
-	const struct omr_core *source;
-	unsigned int flags;
-} model_cases[] = {
-	{ "Ice Lake", 6, { 0x7d, 0x7e, 0x8c, 0x8d, 0xa7 }, PEBS_ROLE_ONLY,
-	  &icelake_server, &omr_sunnycove, SUNNY },
-	{ "Ice Lake Xeon", 6, { 0x6a, 0x6c }, PEBS_ROLE_ONLY,
-	  &icelake_server, &omr_sunnycove_server, SUNNY },
-	{ "Sapphire Rapids", 6, { 0x8f, 0xcf }, PEBS_ROLE_ONLY,
-	  &sapphirerapids, &omr_goldencove_server, AUX },
-	{ "Granite Rapids", 6, { 0xad, 0xae }, PEBS_ROLE_ONLY,
-	  &graniterapids, &omr_goldencove_server, 0 },
-	{ "Diamond Rapids", 19, { 0x01 }, PEBS_ROLE_ONLY, &diamondrapids, &omr_panthercove, 0 },
-	{ "Sierra Forest", 6, { 0xaf, 0xb6 }, PEBS_ROLE_ONLY, &sierraforest, &omr_crestmont, ATOM },
-	{ "Clearwater Forest", 6, { 0xdd }, PEBS_ROLE_ONLY,
-	  &clearwaterforest, &omr_crestmont, ATOM },
-	{ "Alder Lake P", 6, { 0x97, 0x9a, 0xb7, 0xba, 0xbf }, PEBS_ROLE_CORE,
-	  &alderlake_core, &omr_goldencove, AUX | PEBS_CORE_HIDDEN_COUNTERS },
-	{ "Alder Lake E", 6, { 0x97, 0x9a, 0xb7, 0xba, 0xbf }, PEBS_ROLE_ATOM,
-	  &alderlake_atom, &omr_gracemont, ATOM },
-	{ "Alder Lake-N", 6, { 0xbe }, PEBS_ROLE_ONLY, &alderlake_atom, &omr_gracemont, ATOM },
-	{ "Meteor Lake P", 6, { 0xaa, 0xac, 0xb5 }, PEBS_ROLE_CORE,
-	  &meteorlake_core, &omr_goldencove, UNTIMED },
-	{ "Meteor Lake E", 6, { 0xaa, 0xac, 0xb5 }, PEBS_ROLE_ATOM,
-	  &sierraforest, &omr_crestmont, ATOM },
-	{ "Lunar Lake P", 6, { 0xbd, 0xc5, 0xc6 }, PEBS_ROLE_CORE,
-	  &lunarlake_core, &omr_lioncove, UNTIMED },
-	{ "Lunar Lake E", 6, { 0xbd, 0xc5, 0xc6 }, PEBS_ROLE_ATOM,
-	  &lunarlake_atom, &omr_crestmont, ATOM },
-	{ "Arrow Lake-H low power", 6, { 0xc5 }, PEBS_ROLE_LOWPOWER,
-	  &sierraforest, &omr_crestmont, ATOM },
-	{ "Panther Lake P", 6, { 0xcc, 0xd5, 0xe5 }, PEBS_ROLE_CORE,
-	  &pantherlake_core, &omr_lioncove, UNTIMED },
-	{ "Panther Lake E", 6, { 0xcc, 0xd5, 0xe5 }, PEBS_ROLE_ATOM,
-	  &clearwaterforest, &omr_crestmont, ATOM },
-	{ "Nova Lake P", 18, { 0x01, 0x03 }, PEBS_ROLE_CORE,
-	  &novalake_core, &omr_panthercove, UNTIMED },
-	{ "Nova Lake E", 18, { 0x01, 0x03 }, PEBS_ROLE_ATOM,
-	  &novalake_atom, &omr_arcticwolf, ATOM | PEBS_CORE_OFFCORE_BY_COUNTER },
+	const struct test_cpu *compared;
+	const char *decoder;
+} designs[] = {
+	{ "sunnycove", &icelake_server, "sunnycove" },
+	{ "goldencove", &sapphirerapids, "goldencove" },
+	{ "redwoodcove", &graniterapids, "goldencove" },
+	{ "lioncove", &lunarlake_core, "lioncove" },
+	{ "cougarcove", &pantherlake_core, "lioncove" },
+	{ "panthercove", &diamondrapids, "panthercove" },
+	{ "coyotecove", &novalake_core, "panthercove" },
+	{ "gracemont", &alderlake_atom, "gracemont" },
+	{ "crestmont", &sierraforest, "crestmont" },
+	{ "skymont", &lunarlake_atom, "crestmont" },
+	{ "darkmont", &clearwaterforest, "crestmont" },
+	{ "arcticwolf", &novalake_atom, "arcticwolf" },
 };
 
-KUNIT_ARRAY_PARAM_DESC(model, model_cases, name);
-
-static void every_model_has_its_core(struct kunit *test)
+static void describe_model(const struct model *row, char *text)
 {
-	const struct model_case *c = test->param_value;
-	const struct pebs_core *checked = caps_of(test, c->events_as).core;
+	snprintf(text, KUNIT_PARAM_DESC_SIZE, "%s %s", row->name, row->role);
+}
 
-	for (const u8 *number = c->models; *number; number++) {
-		const struct pebs_model *model = pebs_find_model(c->family, *number);
-		const struct pebs_core *core = model ? model->cores[c->role] : NULL;
+KUNIT_ARRAY_PARAM(model, models_vectors, describe_model);
 
-		KUNIT_ASSERT_NOT_NULL_MSG(test, core, "model %#x", *number);
-		KUNIT_EXPECT_TRUE_MSG(test, core->events == checked->events &&
-				      core->extras == checked->extras, "model %#x", *number);
-		KUNIT_EXPECT_PTR_EQ_MSG(test, core->source, c->source, "model %#x", *number);
-		KUNIT_EXPECT_EQ_MSG(test, core->flags, c->flags, "model %#x", *number);
+static bool same(const char *a, const char *b)
+{
+	return !strcmp(a, b);
+}
+
+static const struct design *design_of(struct kunit *test, const struct model *row)
+{
+	const struct design *found = NULL;
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(designs); i++)
+		if (same(designs[i].name, row->design))
+			found = &designs[i];
+	KUNIT_ASSERT_NOT_NULL_MSG(test, found, "designs[] lacks %s", row->design);
+	return found;
+}
+
+/* What the module makes of a CPU that describes itself as the row does. */
+static struct pebs_caps identify(struct kunit *test, const struct model *row)
+{
+	struct test_cpu cpu = *design_of(test, row)->compared;
+
+	cpu.family = row->family;
+	cpu.model = row->model;
+	cpu.core_type = row->core_type;
+	return caps_of(test, &cpu);
+}
+
+static bool is_server(const struct model *row)
+{
+	const char *suffix = strrchr(row->name, '_') ?: "";
+
+	return same(suffix, "_X") || same(suffix, "_D");
+}
+
+/* Linux takes sources 8 and 9 for persistent memory on the servers of two encodings. */
+static const char *server_suffix(const struct model *row, const struct design *design)
+{
+	bool differs = same(design->decoder, "sunnycove") || same(design->decoder, "goldencove");
+
+	return differs && is_server(row) ? "-server" : "";
+}
+
+static void model_has_its_role_design_and_decoder(struct kunit *test)
+{
+	static const char *const roles[] = {
+		[PEBS_ROLE_ONLY] = "Only", [PEBS_ROLE_CORE] = "Core",
+		[PEBS_ROLE_ATOM] = "Atom", [PEBS_ROLE_LOWPOWER] = "LowPower_Atom",
+	};
+	const struct model *row = test->param_value;
+	const struct design *design = design_of(test, row);
+	struct pebs_caps caps = identify(test, row);
+	char name[32];
+
+	KUNIT_ASSERT_NOT_NULL(test, caps.core->source);
+	KUNIT_EXPECT_STREQ(test, roles[caps.role], row->role);
+	snprintf(name, sizeof(name), "%s%s", row->design, server_suffix(row, design));
+	KUNIT_EXPECT_STREQ(test, caps.core->name, name);
+	snprintf(name, sizeof(name), "%s%s", design->decoder, server_suffix(row, design));
+	KUNIT_EXPECT_STREQ(test, caps.core->source->name, name);
+}
+
+static void model_has_the_events_of_its_list(struct kunit *test)
+{
+	const struct model *row = test->param_value;
+	const struct pebs_core *compared = caps_of(test, design_of(test, row)->compared).core;
+	const struct pebs_core *core = identify(test, row).core;
+
+	KUNIT_EXPECT_PTR_EQ(test, core->events, compared->events);
+	KUNIT_EXPECT_PTR_EQ(test, core->extras, compared->extras);
+	KUNIT_EXPECT_EQ(test, core->events->pdist & row->pdist, row->pdist);
+	if (row->loads) {
+		KUNIT_EXPECT_EQ(test, core->events->loads, row->loads);
+		KUNIT_EXPECT_EQ(test, core->events->stores, row->stores);
 	}
 }
 
-static void other_models_are_not_found(struct kunit *test)
+/* Intel's lists do not give these, so each rule names its source in Linux's intel/core.c. */
+static unsigned int quirks_of_linux(const struct model *row)
 {
-	KUNIT_EXPECT_NULL(test, pebs_find_model(6, 0x55));
-	KUNIT_EXPECT_NULL(test, pebs_find_model(6, 0x01));
-	KUNIT_EXPECT_NULL(test, pebs_find_model(19, 0x8f));
+	bool goldencove = same(row->design, "goldencove");
+	unsigned int flags = 0;
+
+	/* The Ice Lake case sets up Skylake's LBR, and leaves PMU_FL_INSTR_LATENCY clear. */
+	if (same(row->design, "sunnycove"))
+		flags |= PEBS_CORE_LEGACY_LBR | PEBS_CORE_ONE_LATENCY;
+	/* These models get PMU_FL_MEM_LOADS_AUX, and the Alder Lake case adds the counters. */
+	if (goldencove)
+		flags |= PEBS_CORE_MEM_LOADS_AUX | (is_server(row) ? 0 : PEBS_CORE_HIDDEN_COUNTERS);
+	/* Only the big cores of later hybrids go through rwc_get_event_constraints(). */
+	if (same(row->role, "Core") && !goldencove)
+		flags |= PEBS_CORE_FIXED_UNTIMED;
+	/* Unlike the big cores' functions, the small cores' allow instructions:ppp on counter 0. */
+	if (strstr(row->role, "Atom") || strstarts(row->name, "ATOM_"))
+		flags |= PEBS_CORE_ATOM;
+	/* intel_arw_event_constraints[] ties each off-core code to one counter. */
+	if (same(row->design, "arcticwolf"))
+		flags |= PEBS_CORE_OFFCORE_BY_COUNTER;
+	return flags;
+}
+
+static void model_has_the_quirks_of_linux(struct kunit *test)
+{
+	const struct model *row = test->param_value;
+
+	KUNIT_EXPECT_EQ(test, identify(test, row).core->flags, quirks_of_linux(row));
+}
+
+static unsigned int count_rows(unsigned int family, unsigned int model)
+{
+	unsigned int count = 0;
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(models_vectors); i++)
+		count += models_vectors[i].family == family && models_vectors[i].model == model;
+	return count;
+}
+
+static unsigned int count_cores(const struct pebs_model *model)
+{
+	unsigned int count = 0;
+
+	for (unsigned int role = 0; model && role < PEBS_NR_ROLES; role++)
+		count += !!model->cores[role];
+	return count;
+}
+
+static void table_has_no_other_model_or_core(struct kunit *test)
+{
+	for (unsigned int family = 0; family < 32; family++) {
+		for (unsigned int model = 0; model <= U8_MAX; model++)
+			KUNIT_EXPECT_EQ_MSG(test, count_cores(pebs_find_model(family, model)),
+					    count_rows(family, model), "%u:%02x", family, model);
+	}
+	/* CPUID's family can exceed a byte, and must not be cut down to one. */
 	KUNIT_EXPECT_NULL(test, pebs_find_model(256 + 6, 0x8f));
 }
 
@@ -267,8 +370,10 @@ static struct kunit_case cpu_table_cases[] = {
 	KUNIT_CASE_PARAM(extra_registers_take_the_bits_of_linux, core_gen_params),
 	KUNIT_CASE_PARAM(offcore_rows_follow_their_registers, core_gen_params),
 	KUNIT_CASE_PARAM(loads_and_stores_are_those_of_linux, core_gen_params),
-	KUNIT_CASE_PARAM(every_model_has_its_core, model_gen_params),
-	KUNIT_CASE(other_models_are_not_found),
+	KUNIT_CASE_PARAM(model_has_its_role_design_and_decoder, model_gen_params),
+	KUNIT_CASE_PARAM(model_has_the_events_of_its_list, model_gen_params),
+	KUNIT_CASE_PARAM(model_has_the_quirks_of_linux, model_gen_params),
+	KUNIT_CASE(table_has_no_other_model_or_core),
 	{}
 };
 
