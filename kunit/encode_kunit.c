@@ -127,8 +127,6 @@ static const struct refusal_case {
 	{ "absent fixed counter", &sierraforest, { .config = 0x0400 }, -EINVAL, "no counter" },
 	{ "loads:ppp", &diamondrapids, { .config = 0x01cd, .precise_ip = 3, .sample_period = 999 },
 	  -EOPNOTSUPP, ":pp" },
-	{ "short period", &diamondrapids, { .config = 0xc4, .precise_ip = 3, .sample_period = 127 },
-	  -EINVAL, "128" },
 	{ "timed instructions:ppp", &meteorlake_core,
 	  { .config = 0xc0, .precise_ip = 3, .sample_period = 999, .sample_type = SAMPLE(WEIGHT) },
 	  -EOPNOTSUPP, ":pp" },

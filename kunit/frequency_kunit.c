@@ -11,7 +11,7 @@ struct sampler {
 	u64 hertz;
 	u64 period;
 	u64 counted;		/* since the last sample */
-	u64 in_window;		/* samples */
+	u64 now;
 };
 
 static struct sampler new_sampler(u64 hertz)
@@ -19,19 +19,24 @@ static struct sampler new_sampler(u64 hertz)
 	return (struct sampler) { .hertz = hertz, .period = pebs_frequency_first_period(hertz) };
 }
 
-/* As in a batched recording, a window ends at a tick or at a burst. Returns the samples. */
+/* The module looks at the window at each tick, and between ticks when it drains. */
 static u64 step(struct sampler *s, u64 events)
 {
 	u64 samples = (s->counted + events) / s->period;
+	bool ends;
 
 	s->counted = (s->counted + events) % s->period;
-	s->in_window += samples;
+	s->now += STEP_NS;
 	s->frequency.events += events;
 	s->frequency.ns += STEP_NS;
-	if (s->frequency.ns >= TICK_NS || s->in_window >= pebs_frequency_burst(s->hertz)) {
+	if (s->now % TICK_NS)
+		ends = samples &&
+		       pebs_frequency_window_must_end(&s->frequency, s->hertz, s->period);
+	else
+		ends = pebs_frequency_window_may_end(&s->frequency, s->hertz, s->period);
+	if (ends) {
 		s->period = pebs_frequency_next_period(&s->frequency, s->hertz, s->period);
 		s->counted = min(s->counted, s->period - 1);
-		s->in_window = 0;
 	}
 	return samples;
 }
@@ -112,6 +117,32 @@ static void steady_period_is_the_quotient(struct kunit *test)
 	}
 }
 
+/* At 4000 Hz a tick of 4 ms has 16 samples. Twice that is a burst, and 4 are for a first guess. */
+static void window_ends_by_time_or_at_a_burst(struct kunit *test)
+{
+	static const struct {
+		struct pebs_frequency window;
+		bool may_end, must_end;
+	} rows[] = {
+		{ { .ns = 999999, .events = 31999, .past_ns = TICK_NS }, false, false },
+		{ { .ns = 1000000, .past_ns = TICK_NS }, true, false },
+		{ { .ns = 7999999, .events = 31999, .past_ns = TICK_NS }, true, false },
+		{ { .ns = 8000000, .past_ns = TICK_NS }, true, true },
+		{ { .ns = 1, .events = 32000, .past_ns = TICK_NS }, true, true },
+		{ { .ns = 1, .events = 3999 }, false, false },
+		{ { .ns = 1, .events = 4000 }, true, true },
+	};
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(rows); i++) {
+		const struct pebs_frequency *window = &rows[i].window;
+
+		KUNIT_EXPECT_EQ_MSG(test, pebs_frequency_window_may_end(window, 4000, 1000),
+				    rows[i].may_end, "row %u", i);
+		KUNIT_EXPECT_EQ_MSG(test, pebs_frequency_window_must_end(window, 4000, 1000),
+				    rows[i].must_end, "row %u", i);
+	}
+}
+
 /* More events in the same time never give a shorter period, as an overflow would. */
 static void check_monotonic(struct kunit *test, u64 hertz, u64 ns, u64 period)
 {
@@ -153,6 +184,7 @@ static struct kunit_case frequency_cases[] = {
 	KUNIT_CASE(silence_is_not_paid_back_as_a_flood),
 	KUNIT_CASE(rare_event_is_sampled_every_time),
 	KUNIT_CASE(steady_period_is_the_quotient),
+	KUNIT_CASE(window_ends_by_time_or_at_a_burst),
 	KUNIT_CASE(extreme_values_do_not_overflow),
 	{}
 };

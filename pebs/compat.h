@@ -105,8 +105,12 @@ static inline bool pebs_has_bpf(const struct perf_event *event)
 
 #ifdef HAVE_PMU_CONTEXTS
 
-#define PEBS_DEFINE_FILTER(runs_on) \
-	static bool pebs_filter(struct pmu *pmu, int cpu) { return !runs_on(pmu, cpu); }
+#define PEBS_DEFINE_FILTER(runs_on)				\
+static bool pebs_filter(struct pmu *pmu, int cpu)		\
+{								\
+	return !(runs_on)(pmu, cpu);				\
+}
+
 #define PEBS_FILTER_CALLBACK	.filter = pebs_filter
 
 /* The context that holds a task's hardware events. Under RCU. */
@@ -124,8 +128,12 @@ static inline void pebs_check_context(struct perf_event *event) {}
 
 #else /* Before 6.2 a task has a hardware and a software context, each tied to one PMU. */
 
-#define PEBS_DEFINE_FILTER(runs_on) \
-	static int pebs_filter(struct perf_event *e) { return runs_on(e->pmu, smp_processor_id()); }
+#define PEBS_DEFINE_FILTER(runs_on)				\
+static int pebs_filter(struct perf_event *event)		\
+{								\
+	return (runs_on)(event->pmu, smp_processor_id());	\
+}
+
 #define PEBS_FILTER_CALLBACK	.filter_match = pebs_filter
 
 static inline struct perf_event_context *pebs_hardware_context(struct task_struct *task)
@@ -133,36 +141,8 @@ static inline struct perf_event_context *pebs_hardware_context(struct task_struc
 	return READ_ONCE(task->perf_event_ctxp[perf_hw_context]);
 }
 
-/*
- * A context points at the PMU of the event that created it, for as long as the
- * task lives, and would crash the kernel after we are unloaded. So a software
- * event creates it first. May sleep.
- */
-static inline int pebs_prepare_context(struct perf_event *event)
-{
-	struct task_struct *task = event->hw.target;
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_SOFTWARE,
-		.size = sizeof(attr),
-		.config = PERF_COUNT_SW_DUMMY,
-		.disabled = 1,
-	};
-	struct perf_event *dummy;
-
-	if (!task || READ_ONCE(task->perf_event_ctxp[perf_sw_context]))
-		return 0;
-	dummy = perf_event_create_kernel_counter(&attr, -1, task, NULL, NULL);
-	return IS_ERR(dummy) ? PTR_ERR(dummy) : perf_event_release_kernel(dummy);
-}
-
-/* If a set-user-ID exec has slipped in and dropped that context, we can never be unloaded. */
-static inline void pebs_check_context(struct perf_event *event)
-{
-	if (event->ctx && event->ctx->pmu->module == THIS_MODULE) {
-		pr_warn_once("a task's perf context refers to this module, which must now stay loaded\n");
-		__module_get(THIS_MODULE);
-	}
-}
+int pebs_prepare_context(struct perf_event *event);
+void pebs_check_context(struct perf_event *event);
 
 #endif /* HAVE_PMU_CONTEXTS */
 

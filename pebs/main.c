@@ -7,12 +7,12 @@
  */
 #include <linux/module.h>
 
-#include "host/takeover.h"
-#include "run/nmi.h"
 #include "host/hold.h"
-#include "perf/register.h"
 #include "host/power.h"
-#include "hw/msr.h"
+#include "host/takeover.h"
+#include "hw/probe.h"
+#include "perf/register.h"
+#include "run/nmi.h"
 
 static int __init pebs_init(void)
 {
@@ -20,21 +20,21 @@ static int __init pebs_init(void)
 
 	if (err)
 		return err;
-	pebs_registers_init();
+	pebs_tsc_init();
 	err = pebs_nmi_init();
 	if (err)
 		goto free_cpus;
 	err = pebs_power_init();
 	if (err)
 		goto exit_nmi;
-	err = pebs_owner_init();
+	err = pebs_hold_init();
 	if (err)
 		goto exit_power;
 	err = pebs_pmus_register();
 	if (!err)
 		return 0;
 
-	pebs_owner_exit();
+	pebs_hold_exit();
 exit_power:
 	pebs_power_exit();
 exit_nmi:
@@ -48,7 +48,7 @@ module_init(pebs_init);
 /* Each event holds a reference, so none is open, and none can be opened any more. */
 static void __exit pebs_exit(void)
 {
-	pebs_owner_exit();
+	pebs_hold_exit();
 	pebs_pmus_unregister();
 	pebs_power_exit();
 	pebs_nmi_exit();

@@ -4,13 +4,13 @@
 
 #include <linux/types.h>
 
-int pebs_owner_init(void);
-void pebs_owner_exit(void);
-int pebs_owner_get(void);
-void pebs_owner_get_again(void);
-void pebs_owner_put(void);
-void pebs_owner_cpu_online(unsigned int cpu);
-bool pebs_owner_holds(void);
-ssize_t pebs_owner_show_holder(char *page);
+int pebs_hold_init(void);
+void pebs_hold_exit(void);
+int pebs_hold_get(void);
+void pebs_hold_get_again(void);
+void pebs_hold_put(void);
+void pebs_hold_cpu_online(unsigned int cpu);
+bool pebs_is_held(void);
+ssize_t pebs_hold_show_holder(char *page);
 
 #endif

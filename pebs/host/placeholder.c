@@ -6,6 +6,7 @@
  * as not running until it is gone. Reserving the counters would exclude nothing
  * on recent CPUs, where the driver uses other addresses for them.
  */
+#include "../refuse.h"
 #include "placeholder.h"
 
 /* KVM's virtual LBR event, which the driver schedules on no real counter. */
@@ -39,14 +40,13 @@ static int report_driver_error(unsigned int cpu, int err)
 {
 	if (err == -ENOMEM)
 		return err;
-	if (err == -ENOENT) {
-		pr_info_ratelimited("refused: the kernel's own PMU driver has not started on CPU %u: see \"Performance Events\" in the boot log\n",
-				    cpu);
-		return -ENODEV;
-	}
-	pr_info_ratelimited("refused: the built-in driver cannot reserve CPU %u's counters (%d): look for a profiler or a guest that has them\n",
-			    cpu, err);
-	return -EBUSY;
+	if (err == -ENOENT)
+		return pebs_refuse(-ENODEV,
+				   "the kernel's own PMU driver has not started on CPU %u: see \"Performance Events\" in the boot log",
+				   cpu);
+	return pebs_refuse(-EBUSY,
+			   "the built-in driver cannot reserve CPU %u's counters (%d): look for a profiler or a guest that has them",
+			   cpu, err);
 }
 
 static void report_rival(struct perf_event *rival)
@@ -55,9 +55,10 @@ static void report_rival(struct perf_event *rival)
 
 	rcu_read_lock();
 	owner = READ_ONCE(rival->owner);
-	pr_info_ratelimited("refused: %s (process %d) has a pinned hardware event on CPU %d: stop it, or unpin its events\n",
-			    IS_ERR_OR_NULL(owner) ? "the kernel" : owner->comm,
-			    IS_ERR_OR_NULL(owner) ? 0 : task_tgid_nr(owner), rival->cpu);
+	pebs_refuse(-EBUSY,
+		    "%s (process %d) has a pinned hardware event on CPU %d: stop it, or unpin its events",
+		    IS_ERR_OR_NULL(owner) ? "the kernel" : owner->comm,
+		    IS_ERR_OR_NULL(owner) ? 0 : task_tgid_nr(owner), rival->cpu);
 	rcu_read_unlock();
 }
 
@@ -81,13 +82,10 @@ static bool has_rival(struct perf_event *placeholder)
 	return found;
 }
 
-/**
- * pebs_placeholder_create() - push the built-in driver's events off a CPU
- * @cpu: an online CPU, with hotplug locked out
- *
- * May sleep. A refusal is logged, unless it is for lack of memory.
- *
- * Return: the event, for perf_event_release_kernel(), or an error pointer.
+/*
+ * Pushes the built-in driver's events off an online CPU, with hotplug locked
+ * out. It may sleep. Returns the event, for perf_event_release_kernel(), or an
+ * error pointer. A refusal is logged, unless it is for lack of memory.
  */
 struct perf_event *pebs_placeholder_create(unsigned int cpu)
 {
@@ -99,8 +97,9 @@ struct perf_event *pebs_placeholder_create(unsigned int cpu)
 		perf_event_enable(placeholder);
 		if (READ_ONCE(placeholder->state) == PERF_EVENT_STATE_ACTIVE)
 			return placeholder;
-		pr_info_ratelimited("refused: the built-in driver keeps CPU %u's counters: stop other profilers\n",
-				    cpu);
+		pebs_refuse(-EBUSY,
+			    "the built-in driver keeps CPU %u's counters: stop other profilers",
+			    cpu);
 	}
 	perf_event_release_kernel(placeholder);
 	return ERR_PTR(-EBUSY);

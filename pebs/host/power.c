@@ -11,13 +11,13 @@
 /* These two run on the boot CPU, with interrupts off. The others go through hotplug. */
 static int on_suspend(PEBS_SYSCORE_PARAMETERS)
 {
-	pebs_cpu_disarm(NULL);
+	pebs_cpu_detach(NULL);
 	return 0;
 }
 
 static void on_resume(PEBS_SYSCORE_PARAMETERS)
 {
-	pebs_cpu_arm(NULL);
+	pebs_cpu_attach(NULL);
 }
 
 static struct syscore_ops syscore_ops = {
@@ -33,11 +33,6 @@ static int on_reboot(struct notifier_block *block, unsigned long action, void *c
 
 static struct notifier_block reboot_notifier = { .notifier_call = on_reboot };
 
-/**
- * pebs_power_init() - follow suspend and reboot
- *
- * Return: 0 or an error.
- */
 int __init pebs_power_init(void)
 {
 	int err = register_reboot_notifier(&reboot_notifier);
@@ -47,9 +42,6 @@ int __init pebs_power_init(void)
 	return err;
 }
 
-/**
- * pebs_power_exit() - stop following them
- */
 void pebs_power_exit(void)
 {
 	unregister_syscore_ops(&syscore_ops);

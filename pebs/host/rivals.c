@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A guest's emulated counters would freeze while we hold the PMU, so they make us refuse. */
 #include <linux/sched/signal.h>
 
 #include "../compat.h"
+#include "../refuse.h"
 #include "rivals.h"
 
 /* KVM emulates a guest's counter with a pinned event that the kernel owns, which has no file. */
@@ -23,12 +25,7 @@ static bool has_emulated_counter(struct task_struct *task)
 	return false;
 }
 
-/**
- * pebs_guest_check_counters() - refuse to freeze a guest's emulated counters
- *
- * Return: 0, or -EBUSY if a guest has any.
- */
-int pebs_guest_check_counters(void)
+int pebs_check_guest_counters(void)
 {
 	struct task_struct *process, *thread;
 	pid_t user = 0;
@@ -42,7 +39,7 @@ int pebs_guest_check_counters(void)
 
 	if (!user)
 		return 0;
-	pr_info_ratelimited("refused: the guest of process %d uses emulated counters, which would freeze: stop profiling in it, or turn its watchdog or PMU off\n",
-			    user);
-	return -EBUSY;
+	return pebs_refuse(-EBUSY,
+			   "the guest of process %d uses emulated counters, which would freeze: stop profiling in it, or turn its watchdog or PMU off",
+			   user);
 }

@@ -2,6 +2,6 @@
 #ifndef PEBS_HOST_RIVALS_H
 #define PEBS_HOST_RIVALS_H
 
-int pebs_guest_check_counters(void);
+int pebs_check_guest_counters(void);
 
 #endif

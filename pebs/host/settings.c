@@ -3,12 +3,13 @@
  * The kernel's settings that we must follow or change. None of their variables
  * is exported, so we go through their files, as an administrator would. Our own
  * mounts make that work from any chroot or namespace. Everything here may sleep,
- * and all but the mounting runs in the ownership work item, as root.
+ * and all but the mounting runs in hold.c's work items, as root.
  */
 #include <linux/delay.h>
 #include <linux/fs.h>
 #include <linux/mount.h>
 
+#include "../refuse.h"
 #include "settings.h"
 
 #define WATCHDOG	"sys/kernel/nmi_watchdog"
@@ -31,11 +32,6 @@ static struct vfsmount *__init mount(const char *name)
 	return type ? kern_mount(type) : ERR_PTR(-ENODEV);
 }
 
-/**
- * pebs_settings_init() - mount proc and sysfs for ourselves
- *
- * Return: 0 or an error.
- */
 int __init pebs_settings_init(void)
 {
 	proc = mount("proc");
@@ -47,9 +43,6 @@ int __init pebs_settings_init(void)
 	return PTR_ERR_OR_ZERO(sysfs);
 }
 
-/**
- * pebs_settings_exit() - unmount them
- */
 void pebs_settings_exit(void)
 {
 	kern_unmount(sysfs);
@@ -57,12 +50,12 @@ void pebs_settings_exit(void)
 }
 
 /* Logs why a file keeps us from taking the PMU. A security module may guard it. */
-static int refuse(const char *path, int err)
+static int file_error(const char *path, int err)
 {
-	if (err != -ENOMEM)
-		pr_info_ratelimited("refused: cannot use %s (%d): let kernel threads read and write it\n",
-				    path, err);
-	return err;
+	if (err == -ENOMEM)
+		return err;
+	return pebs_refuse(err, "cannot use %s (%d): let kernel threads read and write it", path,
+			   err);
 }
 
 /* Returns the number in a file, or an error. */
@@ -107,27 +100,19 @@ static void restore_digit(struct vfsmount *root, const char *path, int digit)
 		pr_warn("cannot set %s back to %d (%d): do so by hand\n", path, digit, err);
 }
 
-/**
- * pebs_read_limits() - read the administrator's limits on sampling
- * @limits: receives them
- *
- * Return: 0 or an error.
- */
+/* Reads the administrator's limits on sampling. */
 int pebs_read_limits(struct pebs_limits *limits)
 {
 	int rate = read_number(proc, MAX_RATE), percent = read_number(proc, MAX_PERCENT);
 
 	if (rate < 0 || percent < 0)
-		return rate < 0 ? refuse(MAX_RATE, rate) : refuse(MAX_PERCENT, percent);
+		return rate < 0 ? file_error(MAX_RATE, rate) :
+				  file_error(MAX_PERCENT, percent);
 	*limits = pebs_limits_from_sysctls(rate, percent);
 	return 0;
 }
 
-/**
- * pebs_pause_watchdog() - turn the NMI watchdog off, which frees its pinned events
- *
- * Return: 0 or an error.
- */
+/* Turns the NMI watchdog off, which frees its pinned events. */
 int pebs_pause_watchdog(void)
 {
 	int on = read_number(proc, WATCHDOG), err;
@@ -136,15 +121,13 @@ int pebs_pause_watchdog(void)
 		return 0;
 	err = on < 0 ? on : write_digit(proc, WATCHDOG, 0);
 	if (err)
-		return refuse(WATCHDOG, err);
+		return file_error(WATCHDOG, err);
 	watchdog_paused = true;
 	pr_info("NMI watchdog paused until the last event is closed\n");
 	return 0;
 }
 
-/**
- * pebs_resume_watchdog() - turn the watchdog on if it was, once the counters are given back
- */
+/* Turns the watchdog on if it was, once the counters have been released. */
 void pebs_resume_watchdog(void)
 {
 	/* One that was turned on meanwhile got no counter, and is dead until it is restarted. */
@@ -155,16 +138,12 @@ void pebs_resume_watchdog(void)
 	watchdog_paused = false;
 }
 
-/**
- * pebs_clear_dirty_counters() - make the built-in driver zero now what it would zero later
- * @driver: its PMU, whose events have all been pushed off the counters
- *
- * The driver notes each counter that it has used, and zeroes those the next time
- * that a task with leave to use RDPMC runs, ours or not. Giving every task that
- * leave for a moment makes it do so on all CPUs, before we have counted anything.
- * An administrator's ban on RDPMC is never lifted; under it nothing is zeroed.
- *
- * Return: 0 or an error.
+/*
+ * The built-in driver notes each counter that it has used, and zeroes those the
+ * next time that a task with leave to use RDPMC runs, ours or not. Giving every
+ * task that leave for a moment makes it do so on all CPUs, before we have
+ * counted anything. An administrator's ban on RDPMC is never lifted; under it
+ * nothing is zeroed.
  */
 int pebs_clear_dirty_counters(const struct pmu *driver)
 {
@@ -177,7 +156,7 @@ int pebs_clear_dirty_counters(const struct pmu *driver)
 		return 0;
 	err = setting < 0 ? setting : write_digit(sysfs, path, RDPMC_ALWAYS);
 	if (err)
-		return refuse(path, err);
+		return file_error(path, err);
 	restore_digit(sysfs, path, RDPMC_IF_MAPPED);
 	return 0;
 }

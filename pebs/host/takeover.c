@@ -1,29 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Taking one CPU's counters and giving them back.
+ * Acquiring one CPU's counters and releasing them.
  *
- * Taking has two layers: the placeholder and the buffer, and on top of those
+ * Acquiring has two layers: the placeholder and the buffer, and on top of those
  * the registers. Suspend and reboot undo only the top layer. Events stay on a
- * disarmed CPU without running, and run again when it is armed.
+ * detached CPU without running, and run again when it is attached.
  */
 #include <linux/smp.h>
 
 #include "../hw/buffer.h"
-#include "../run/commit.h"
-#include "takeover.h"
-#include "../run/place.h"
+#include "../hw/controls.h"
 #include "../hw/lbr.h"
-#include "placeholder.h"
-#include "../sample/pt_regs.h"
+#include "../run/commit.h"
+#include "../run/nmi.h"
+#include "../run/place.h"
 #include "../run/timer.h"
+#include "../sample/pt_regs.h"
+#include "placeholder.h"
+#include "takeover.h"
 
 static bool shutting_down;
 
-/**
- * pebs_cpus_alloc() - allocate the CPUs' state
- *
- * Return: 0 or -ENOMEM.
- */
 int __init pebs_cpus_alloc(void)
 {
 	unsigned int number;
@@ -34,32 +31,24 @@ int __init pebs_cpus_alloc(void)
 	for_each_possible_cpu(number) {
 		struct pebs_cpu *cpu = per_cpu_ptr(pebs_cpus, number);
 
-		pebs_group_init_helper(&cpu->slots.helper);
+		pebs_place_init(cpu);
 		pebs_regs_init(cpu);
 		pebs_timer_init(cpu);
 	}
 	return 0;
 }
 
-/**
- * pebs_cpus_free() - free the CPUs' state
- */
 void pebs_cpus_free(void)
 {
 	free_percpu(pebs_cpus);
 }
 
-/**
- * pebs_cpu_arm() - take this CPU's registers over, if it has a placeholder
- * @unused: for smp_call_function_single()
- *
- * Interrupts are off.
- */
-void pebs_cpu_arm(void *unused)
+/* Takes this CPU's registers over, if it has a placeholder. Interrupts are off. */
+void pebs_cpu_attach(void *unused)
 {
 	struct pebs_cpu *cpu = pebs_this_cpu();
 
-	if (!cpu->hold.placeholder || cpu->hold.owned || READ_ONCE(shutting_down))
+	if (!cpu->hold.placeholder || cpu->hold.held || READ_ONCE(shutting_down))
 		return;
 	pebs_enter(cpu);
 	pebs_save_counters(&cpu->hw);
@@ -67,27 +56,21 @@ void pebs_cpu_arm(void *unused)
 	if (cpu->hw.buffer.base)
 		cpu->hw.ops->attach(&cpu->hw);
 
-	cpu->hw.halted = false;
-	cpu->load.in_guest = false;
-	cpu->hold.usable = cpu->pmu->caps.counters & cpu->hw.global_control;
-	WRITE_ONCE(cpu->hold.owned, true);
+	pebs_set_guest_mode(cpu, false);
+	cpu->hold.usable = cpu->hw.caps->counters & cpu->hw.global_control;
+	WRITE_ONCE(cpu->hold.held, true);
 	pebs_unmask_pmi();
 	if (cpu->slots.schedule.used && !cpu->timer.running)
 		pebs_timer_start(cpu);
 	pebs_leave(cpu);
 }
 
-/**
- * pebs_cpu_disarm() - stop this CPU's events and restore its registers, if they are ours
- * @unused: for smp_call_function_single()
- *
- * Interrupts are off.
- */
-void pebs_cpu_disarm(void *unused)
+/* Stops this CPU's events and restores its registers, if they are ours. Interrupts are off. */
+void pebs_cpu_detach(void *unused)
 {
 	struct pebs_cpu *cpu = pebs_this_cpu();
 
-	if (!cpu->hold.owned)
+	if (!cpu->hold.held)
 		return;
 	pebs_enter(cpu);
 	cpu->hold.usable = 0;
@@ -97,53 +80,46 @@ void pebs_cpu_disarm(void *unused)
 		cpu->hw.ops->detach(&cpu->hw);
 	pebs_restore_registers(&cpu->hw);
 	pebs_acknowledge(pebs_read_status());
-	cpu->nmi.late_pmi = true;
-	WRITE_ONCE(cpu->hold.owned, false);
+	pebs_nmi_expect_late(cpu);
+	WRITE_ONCE(cpu->hold.held, false);
 	pebs_write_global_control(cpu->hw.global_control);
 	pebs_leave(cpu);
 }
 
-/*
- * The driver has just set GLOBAL_CTRL to all the counters that it knows, as it
- * will again without notice. A counter that it does not know would stop then.
- */
-static void adopt(void *placeholder)
+static void attach_first_time(void *placeholder)
 {
 	struct pebs_cpu *cpu = pebs_this_cpu();
 
 	cpu->hold.placeholder = placeholder;
-	cpu->hw.global_control = pebs_rdmsr(MSR_CORE_PERF_GLOBAL_CTRL);
-	pebs_cpu_arm(NULL);
+	pebs_save_global_control(&cpu->hw);
+	pebs_cpu_attach(NULL);
 }
 
-/**
- * pebs_cpu_take() - take a CPU's counters from the built-in driver
- * @number: an online CPU, with hotplug locked out
- *
- * May sleep. A refusal is logged, unless it is for lack of memory.
- *
- * Return: 0 or an error.
+/*
+ * Takes an online CPU's counters from the built-in driver, with hotplug locked
+ * out. It may sleep. A refusal is logged, unless it is for lack of memory.
  */
-int pebs_cpu_take(unsigned int number)
+int pebs_cpu_acquire(unsigned int number)
 {
 	struct pebs_cpu *cpu = per_cpu_ptr(pebs_cpus, number);
 	struct pebs_pmu *pmu = cpu->pmu;
 	struct perf_event *placeholder;
 	int err;
 
+	might_sleep();
 	if (!pmu)
 		return 0;
 	placeholder = pebs_placeholder_create(number);
 	if (IS_ERR(placeholder))
 		return PTR_ERR(placeholder);
 
-	err = pmu->buffer->alloc(&cpu->hw, number);
+	err = cpu->hw.ops->alloc(&cpu->hw, number);
 	if (err) {
-		pebs_free_buffer(&cpu->hw.buffer);
+		pebs_free_buffer(&cpu->hw);
 		perf_event_release_kernel(placeholder);
 		return err;
 	}
-	smp_call_function_single(number, adopt, placeholder, true);
+	smp_call_function_single(number, attach_first_time, placeholder, true);
 
 	pmu->no_buffer = !cpu->hw.buffer.base;
 	pmu->counters = pmu->caps.counters & cpu->hw.global_control;
@@ -153,30 +129,24 @@ int pebs_cpu_take(unsigned int number)
 	return 0;
 }
 
-/**
- * pebs_cpu_give_back() - undo pebs_cpu_take(), if the CPU was taken
- * @number: an online CPU, with hotplug locked out
- *
- * May sleep.
- */
-void pebs_cpu_give_back(unsigned int number)
+/* Undoes pebs_cpu_acquire(), if that succeeded, with hotplug locked out. It may sleep. */
+void pebs_cpu_release(unsigned int number)
 {
 	struct pebs_cpu *cpu = per_cpu_ptr(pebs_cpus, number);
 
+	might_sleep();
 	if (!cpu->hold.placeholder)
 		return;
-	smp_call_function_single(number, pebs_cpu_disarm, NULL, true);
+	smp_call_function_single(number, pebs_cpu_detach, NULL, true);
 	pebs_timer_cancel(cpu);
-	pebs_free_buffer(&cpu->hw.buffer);
+	pebs_free_buffer(&cpu->hw);
 	perf_event_release_kernel(cpu->hold.placeholder);
 	cpu->hold.placeholder = NULL;
 }
 
-/**
- * pebs_cpus_shut_down() - disarm every CPU for good. May sleep.
- */
+/* Detaches every CPU for good. It may sleep. */
 void pebs_cpus_shut_down(void)
 {
 	WRITE_ONCE(shutting_down, true);
-	on_each_cpu(pebs_cpu_disarm, NULL, true);
+	on_each_cpu(pebs_cpu_detach, NULL, true);
 }

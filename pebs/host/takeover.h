@@ -6,10 +6,10 @@
 
 int pebs_cpus_alloc(void);
 void pebs_cpus_free(void);
-int pebs_cpu_take(unsigned int number);
-void pebs_cpu_give_back(unsigned int number);
-void pebs_cpu_arm(void *unused);
-void pebs_cpu_disarm(void *unused);
+int pebs_cpu_acquire(unsigned int number);
+void pebs_cpu_release(unsigned int number);
+void pebs_cpu_attach(void *unused);
+void pebs_cpu_detach(void *unused);
 void pebs_cpus_shut_down(void);
 
 #endif

@@ -9,8 +9,8 @@
 #define PEBS_BUFFER_ORDER	4
 #define PEBS_BUFFER_SIZE_OWN	(PAGE_SIZE << PEBS_BUFFER_ORDER)
 
-/* The longest period that the hardware reloads: architectural PEBS has 32 bits for it. */
-#define PEBS_MAX_RELOAD		BIT_ULL(31)
+/* This leaves room for the records that are written while a batch's interrupt is on its way. */
+#define PEBS_BUFFER_HEADROOM	SZ_16K
 
 /**
  * struct pebs_buffer_ops - a kind of PEBS buffer
@@ -37,6 +37,46 @@ struct pebs_buffer_ops {
 
 extern const struct pebs_buffer_ops pebs_arch_buffer, pebs_ds_buffer;
 
+static inline void pebs_hw_init(struct pebs_hw *hw, const struct pebs_caps *caps)
+{
+	hw->caps = caps;
+	hw->ops = pebs_is_architectural(caps) ? &pebs_arch_buffer : &pebs_ds_buffer;
+}
+
+static __always_inline size_t pebs_buffer_fill(struct pebs_hw *hw)
+{
+	return hw->ops->fill(hw);
+}
+
+static __always_inline void pebs_buffer_reset(struct pebs_hw *hw)
+{
+	hw->ops->reset(hw);
+}
+
+/*
+ * Arms the empty buffer for the recording counters, with an interrupt after so many
+ * @records of these @parts. With nothing recording, the settings stay for the next
+ * task. Returns whether the parts have changed.
+ */
+static inline bool pebs_buffer_configure(struct pebs_hw *hw, unsigned int parts, size_t records)
+{
+	struct pebs_buffer *buffer = &hw->buffer;
+	bool changed = hw->recording && (parts != buffer->parts || !buffer->record_size);
+	size_t threshold = buffer->threshold;
+
+	pebs_assert(!(hw->enabled & hw->recording));
+	if (changed) {
+		buffer->parts = parts;
+		buffer->record_size = pebs_record_size(hw->caps->format, parts,
+						       hw->caps->lbr.depth);
+	}
+	if (hw->recording)
+		threshold = min(records * buffer->record_size, buffer->size - PEBS_BUFFER_HEADROOM);
+	hw->ops->arm(hw, threshold);
+	buffer->armed = hw->recording;
+	return changed;
+}
+
 static inline struct page *pebs_alloc_pages(unsigned int cpu, unsigned int order)
 {
 	gfp_t flags = GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN | __GFP_RETRY_MAYFAIL;
@@ -54,8 +94,10 @@ static inline int pebs_alloc_own_buffer(struct pebs_buffer *buffer, unsigned int
 	return 0;
 }
 
-static inline void pebs_free_buffer(struct pebs_buffer *buffer)
+static inline void pebs_free_buffer(struct pebs_hw *hw)
 {
+	struct pebs_buffer *buffer = &hw->buffer;
+
 	if (buffer->own_pages)
 		__free_pages(buffer->own_pages, PEBS_BUFFER_ORDER);
 	if (buffer->own_area)

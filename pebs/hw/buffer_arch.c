@@ -4,7 +4,7 @@
 #include <linux/io.h>
 
 #include "buffer.h"
-#include "msr.h"
+#include "controls.h"
 
 #define MSR_BASE		0x3f4
 #define MSR_INDEX		0x3f5
@@ -17,10 +17,6 @@
 #define INDEX_UNIT		16
 
 #define CFG_C_RELOAD		GENMASK_ULL(31, 0)
-#define CFG_C_BRANCHES		GENMASK_ULL(41, 40)
-#define CFG_C_XMM		BIT_ULL(49)
-#define CFG_C_GPRS		BIT_ULL(61)
-#define CFG_C_MEMORY		BIT_ULL(62)
 #define CFG_C_ENABLE		BIT_ULL(63)
 
 static int arch_alloc(struct pebs_hw *hw, unsigned int number)
@@ -46,11 +42,11 @@ static void arch_attach(struct pebs_hw *hw)
 		unsigned int counter = pebs_pop_bit(&counters);
 
 		pebs_save_control(hw, PEBS_CONTROL_CFG_C + counter,
-				   pebs_cfg_c_address(counter), 0);
+				  pebs_block_address(counter, PEBS_BLOCK_CFG_C), 0);
 	}
 	hw->buffer.found[0] = pebs_rdmsr(MSR_INDEX);
 	pebs_save_control(hw, PEBS_CONTROL_BUFFER, MSR_BASE,
-			   virt_to_phys(hw->buffer.base) | PEBS_BUFFER_ORDER);
+			  virt_to_phys(hw->buffer.base) | PEBS_BUFFER_ORDER);
 	arch_reset(hw);
 }
 
@@ -59,20 +55,12 @@ static void arch_detach(struct pebs_hw *hw)
 	pebs_wrmsr(MSR_INDEX, hw->buffer.found[0]);
 }
 
-static u64 part_bits(unsigned int parts)
-{
-	return (parts & PEBS_PART_MEMORY ? CFG_C_MEMORY : 0) |
-	       (parts & PEBS_PART_GPRS ? CFG_C_GPRS : 0) |
-	       (parts & PEBS_PART_XMM ? CFG_C_XMM : 0) |
-	       (parts & PEBS_PART_BRANCHES ? CFG_C_BRANCHES : 0);
-}
-
 /* Counters could have different parts, but records of one layout parse fastest. */
 static void arch_arm(struct pebs_hw *hw, size_t threshold)
 {
 	struct pebs_buffer *buffer = &hw->buffer;
 	u64 counters = buffer->armed & ~hw->recording;
-	u64 armed = CFG_C_ENABLE | part_bits(buffer->parts);
+	u64 armed = CFG_C_ENABLE | pebs_arch_part_bits(buffer->parts);
 
 	while (counters)
 		pebs_set_control(hw, PEBS_CONTROL_CFG_C + pebs_pop_bit(&counters), 0);

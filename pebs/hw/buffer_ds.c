@@ -12,9 +12,7 @@
 #include <linux/uaccess.h>
 
 #include "buffer.h"
-#include "msr.h"
-
-#define DATA_CFG_LAST_BRANCH	GENMASK_ULL(31, 24)
+#include "counters.h"
 
 /* From format 5 the fixed counters' reload values follow 32 general ones, before that 8. */
 #define FORMAT_4_GENERAL	8
@@ -99,7 +97,7 @@ static void ds_arm(struct pebs_hw *hw, size_t threshold)
 		buffer->area->reload[slot] = pebs_counter_bits(caps, -(u64)hw->reload[counter]);
 	}
 	if (parts & PEBS_PART_BRANCHES)
-		parts |= FIELD_PREP(DATA_CFG_LAST_BRANCH, caps->lbr.depth - 1);
+		parts |= FIELD_PREP(PEBS_DS_LAST_BRANCH, caps->lbr.depth - 1);
 
 	buffer->threshold = threshold;
 	buffer->area->pebs[DS_THRESHOLD] = (u64)buffer->base + threshold;

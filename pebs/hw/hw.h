@@ -2,13 +2,14 @@
 #ifndef PEBS_HW_HW_H
 #define PEBS_HW_HW_H
 
+#include "../assert.h"
 #include "../compat.h"
 #include "../lib/assign.h"
 #include "../lib/bits.h"
 #include "../lib/caps.h"
 #include "../lib/parse.h"
 
-/* Control registers, in the order in which they are restored. */
+/* The control registers are restored in this order. */
 enum pebs_control_id {
 	PEBS_CONTROL_SELECT,
 	PEBS_CONTROL_FIXED = PEBS_CONTROL_SELECT + PEBS_MAX_GENERAL,
@@ -44,7 +45,6 @@ struct pebs_control {
  * @record_size: the size of such a record in one piece
  * @armed: the counters that can write to it
  * @full: the last drain found no room left
- * @layout: of the last record
  * @area: the DS area
  * @found: the index register, or the DS area's four PEBS fields, as they were
  * @own_pages: the buffer, if we allocated it
@@ -58,14 +58,29 @@ struct pebs_buffer {
 	size_t record_size;
 	u64 armed;
 	bool full;
-	struct pebs_layout layout;
 	struct pebs_ds_area *area;
 	u64 found[4];
 	struct page *own_pages;
 	struct page *own_area;
 };
 
-/* One CPU's registers. Only hw/ reads or writes one. */
+/**
+ * struct pebs_hw - what we know of one CPU's registers. Masks are of counters.
+ * @caps: what the CPU can do
+ * @ops: its kind of buffer
+ * @enabled: what has its own enable bit set
+ * @recording: what has been programmed to write records
+ * @global_control: GLOBAL_CTRL as the built-in driver sets it
+ * @frozen: what the current NMI has stopped for its own duration
+ * @frozen_fixed: the fixed counters' control register before that
+ * @lbr_control: the branch filter in force, or 0
+ * @debug_control: DEBUGCTL's branch bits as they were
+ * @halted: GLOBAL_CTRL is meant to be 0
+ * @buffer: the records
+ * @select: by counter, its event select without the enable bit
+ * @reload: by counter, the period that the hardware reloads, or 0
+ * @controls: by &enum pebs_control_id
+ */
 struct pebs_hw {
 	const struct pebs_caps *caps;
 	const struct pebs_buffer_ops *ops;
@@ -82,5 +97,24 @@ struct pebs_hw {
 	u32 reload[PEBS_MAX_COUNTERS];
 	struct pebs_control controls[PEBS_NR_CONTROLS];
 };
+
+static __always_inline void pebs_hw_set_halted(struct pebs_hw *hw, bool halted)
+{
+	WRITE_ONCE(hw->halted, halted);
+}
+
+/* An NMI reads this mask even during a section, to freeze those counters. */
+static __always_inline void pebs_hw_set_recording(struct pebs_hw *hw, u64 counters)
+{
+	WRITE_ONCE(hw->recording, counters);
+}
+
+/* Notes what to write when the counter is armed and enabled. */
+static __always_inline void pebs_hw_prepare_counter(struct pebs_hw *hw, unsigned int counter,
+						    u64 select, u32 reload)
+{
+	hw->select[counter] = select;
+	hw->reload[counter] = reload;
+}
 
 #endif

@@ -3,8 +3,8 @@
  * The last branch records' registers. PEBS only copies them, so they must be
  * running, and must hold no other task's branches. Interrupts are off throughout.
  */
+#include "controls.h"
 #include "lbr.h"
-#include "msr.h"
 
 #define DEBUG_BITS	(DEBUGCTLMSR_LBR | DEBUGCTLMSR_FREEZE_LBRS_ON_PMI)
 
@@ -35,13 +35,7 @@ static unsigned int read_top(const struct pebs_lbr_caps *lbr)
 	return lbr->architectural ? 0 : pebs_rdmsr(MSR_LBR_TOS);
 }
 
-/**
- * pebs_lbr_read() - read the entries
- * @hw: this CPU
- * @branches: receives up to PEBS_MAX_BRANCHES, newest first
- *
- * Return: how many there are.
- */
+/* Reads up to PEBS_MAX_BRANCHES entries, newest first, and returns how many there are. */
 unsigned int pebs_lbr_read(const struct pebs_hw *hw, struct pebs_record_branch *branches)
 {
 	const struct pebs_lbr_caps *lbr = caps_of(hw);
@@ -60,12 +54,7 @@ unsigned int pebs_lbr_read(const struct pebs_hw *hw, struct pebs_record_branch *
 	return age;
 }
 
-/**
- * pebs_lbr_write() - put entries back
- * @hw: this CPU, whose entries have been wiped
- * @branches: from pebs_lbr_read(), on any CPU
- * @count: how many there are
- */
+/* Puts back entries that pebs_lbr_read() gave on any CPU. They must have been wiped. */
 void pebs_lbr_write(const struct pebs_hw *hw, const struct pebs_record_branch *branches,
 		    unsigned int count)
 {
@@ -82,10 +71,7 @@ void pebs_lbr_write(const struct pebs_hw *hw, const struct pebs_record_branch *b
 	}
 }
 
-/**
- * pebs_lbr_wipe() - forget all entries
- * @hw: this CPU, whose branch records are running
- */
+/* Forgets all entries of branch records that are running. */
 void pebs_lbr_wipe(const struct pebs_hw *hw)
 {
 	const struct pebs_lbr_caps *lbr = caps_of(hw);
@@ -100,10 +86,6 @@ void pebs_lbr_wipe(const struct pebs_hw *hw)
 		pebs_wrmsr(legacy.from + slot, 0);
 }
 
-/**
- * pebs_lbr_save_controls() - take the branch registers over
- * @hw: this CPU
- */
 void pebs_lbr_save_controls(struct pebs_hw *hw)
 {
 	const struct pebs_lbr_caps *lbr = caps_of(hw);
@@ -111,7 +93,7 @@ void pebs_lbr_save_controls(struct pebs_hw *hw)
 	if (!lbr->depth)
 		return;
 	pebs_save_control(hw, PEBS_CONTROL_LBR_FILTER,
-			   lbr->architectural ? MSR_ARCH_LBR_CTL : MSR_LBR_SELECT, 0);
+			  lbr->architectural ? MSR_ARCH_LBR_CTL : MSR_LBR_SELECT, 0);
 	if (lbr->architectural)
 		pebs_save_control(hw, PEBS_CONTROL_LBR_DEPTH, MSR_ARCH_LBR_DEPTH, lbr->depth);
 	hw->debug_control = pebs_rdmsr(MSR_IA32_DEBUGCTLMSR) & DEBUG_BITS;
@@ -130,11 +112,7 @@ static u64 debug_bits(const struct pebs_hw *hw)
 	return bits;
 }
 
-/**
- * pebs_lbr_set_filter() - start, change or stop the recording of branches
- * @hw: this CPU, in an open section but not in NMI context
- * @control: &pebs_branch_filter.control, or 0 to stop
- */
+/* Starts or changes the recording of branches, or stops it if @control is 0. */
 void pebs_lbr_set_filter(struct pebs_hw *hw, u64 control)
 {
 	u64 debug = pebs_rdmsr(MSR_IA32_DEBUGCTLMSR), wanted;
@@ -149,11 +127,9 @@ void pebs_lbr_set_filter(struct pebs_hw *hw, u64 control)
 		pebs_wrmsr(MSR_IA32_DEBUGCTLMSR, wanted);
 }
 
-/**
- * pebs_lbr_follow_guest() - keep a guest's branches out of the records
- * @hw: this CPU, entering or leaving guest mode
- *
- * Legacy records need nothing: guest entry replaces the register that enables them.
+/*
+ * Keeps a guest's branches out of the records. Legacy records need nothing,
+ * since guest entry replaces the register that enables them.
  */
 void pebs_lbr_follow_guest(struct pebs_hw *hw, bool in_guest)
 {

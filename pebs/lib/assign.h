@@ -84,7 +84,7 @@ void pebs_unassign(struct pebs_schedule *schedule, const struct pebs_needs *need
 		   unsigned int counter);
 int pebs_assigned_extra(const struct pebs_schedule *schedule, const struct pebs_needs *needs);
 
-/* A quick refusal, for the many events that wait their turn. False proves nothing. */
+/* Whether a search has already found that none of @counters can be freed. */
 static inline bool pebs_is_saturated(const struct pebs_schedule *schedule, u64 counters)
 {
 	return !(counters & ~schedule->saturated);

@@ -186,13 +186,7 @@ static const char *find_ds_pebs(const struct pebs_cpuid *cpuid, struct pebs_caps
 	return NULL;
 }
 
-/**
- * pebs_identify() - work out what a CPU offers
- * @cpuid: what it says of itself
- * @caps: receives the result
- *
- * Return: NULL, or in one line what the CPU lacks.
- */
+/* Works out what a CPU offers. Returns NULL, or in one line what it lacks. */
 const char *pebs_identify(const struct pebs_cpuid *cpuid, struct pebs_caps *caps)
 {
 	const struct pebs_model *model = pebs_find_model(cpuid->family, cpuid->model);

@@ -61,11 +61,11 @@ static struct pebs_refusal check_attributes(const struct pebs_caps *caps,
 	return ACCEPTED;
 }
 
-static const struct pebs_constraint *find_constraint(const struct pebs_constraint *constraint, u16 code)
+static const struct pebs_constraint *find_constraint(const struct pebs_constraint *row, u16 code)
 {
-	for (; constraint->mask; constraint++) {
-		if ((code & constraint->mask) >= constraint->first && (code & constraint->mask) <= constraint->last)
-			return constraint;
+	for (; row->mask; row++) {
+		if ((code & row->mask) >= row->first && (code & row->mask) <= row->last)
+			return row;
 	}
 	return NULL;
 }
@@ -137,9 +137,6 @@ static struct pebs_refusal encode_counters(const struct pebs_caps *caps,
 
 	config->needs.counters = counters;
 	config->min_period = attr->precise_ip == 3 ? events->pdist_period : 1;
-	if (attr->sample_period && !attr->freq && attr->sample_period < config->min_period)
-		return malformed("precision :ppp needs a period of 128 or more: try :pp or :P");
-
 	config->select = select | (attr->exclude_user ? 0 : PEBS_SELECT_USER) |
 			 (attr->exclude_kernel ? 0 : PEBS_SELECT_KERNEL);
 	return ACCEPTED;
@@ -260,13 +257,9 @@ static struct pebs_refusal encode_records(const struct pebs_caps *caps,
 	return ACCEPTED;
 }
 
-/**
- * pebs_encode() - check an event and translate it
- * @caps: the type of core that it is for
- * @attr: its attributes, as the perf core has checked them
- * @config: receives the result
- *
- * Return: a refusal whose error is 0 if the event is accepted.
+/*
+ * Checks an event that the perf core has let through, and translates it for a
+ * type of core. The refusal's error is 0 if the event is accepted.
  */
 struct pebs_refusal pebs_encode(const struct pebs_caps *caps, const struct perf_event_attr *attr,
 				struct pebs_config *config)

@@ -60,18 +60,16 @@ static long stack_motion(const u8 *code, u8 rex, long word)
 	}
 }
 
-/**
- * pebs_frame_undo() - take the frame's registers back to before an instruction
- * @code: the instruction's first bytes, padded with zeroes
- * @long_mode: it is 64-bit code
- * @sp: the stack pointer after it
- * @bp: the frame pointer after it
+/*
+ * Takes @sp and @bp from after an instruction back to before it. @code is padded
+ * with zeroes.
  *
  * An instruction that ends a frame has overwritten @bp. If that was a frame
- * pointer it pointed at the word just popped, and otherwise no unwinder reads it.
+ * pointer it pointed at the word just popped, and otherwise no unwinder reads
+ * it.
  */
 void pebs_frame_undo(const u8 code[PEBS_MAX_INSTRUCTION], bool long_mode, unsigned long *sp,
-		 unsigned long *bp)
+		     unsigned long *bp)
 {
 	const u8 *opcode = code;
 	u8 rex = 0;

@@ -8,6 +8,6 @@
 #define PEBS_MAX_INSTRUCTION	15
 
 void pebs_frame_undo(const u8 code[PEBS_MAX_INSTRUCTION], bool long_mode, unsigned long *sp,
-		 unsigned long *bp);
+		     unsigned long *bp);
 
 #endif

@@ -22,24 +22,14 @@
 /* Keeps every product below within 64 bits. */
 #define MAX_WINDOW_EVENTS	BIT_ULL(30)
 
-/**
- * pebs_frequency_first_period() - the period to start with
- * @hertz: the frequency asked for, at least 1
- *
- * Return: at least 1.
- */
 u64 pebs_frequency_first_period(u64 hertz)
 {
 	return div64_u64(GUESSED_EVENTS_PER_SECOND, hertz) + 1;
 }
 
-/**
- * pebs_frequency_next_period() - close the current window
- * @frequency: what has been seen
- * @hertz: the frequency asked for, at least 1
- * @period: the period during the window, at least 1
- *
- * Return: the period for the next window, at least 1.
+/*
+ * Ends the current window, which ran with @period, and returns the period for
+ * the next. That and both arguments are at least 1.
  */
 u64 pebs_frequency_next_period(struct pebs_frequency *frequency, u64 hertz, u64 period)
 {

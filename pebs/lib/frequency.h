@@ -46,4 +46,20 @@ static inline u64 pebs_frequency_window_samples(const struct pebs_frequency *fre
 	return frequency->past_ns || burst < PEBS_FIRST_SAMPLES ? burst : PEBS_FIRST_SAMPLES;
 }
 
+/* Whether a window that runs with @period has grown so long or so full that it must end now. */
+static inline bool pebs_frequency_window_must_end(const struct pebs_frequency *frequency,
+						  u64 hertz, u64 period)
+{
+	return frequency->ns >= PEBS_LONGEST_WINDOW ||
+	       2 * frequency->events >= pebs_frequency_window_samples(frequency, hertz) * period;
+}
+
+/* Whether it ends if its counter is programmed now anyway, as at each tick. */
+static inline bool pebs_frequency_window_may_end(const struct pebs_frequency *frequency,
+						 u64 hertz, u64 period)
+{
+	return frequency->ns >= PEBS_SHORTEST_WINDOW ||
+	       pebs_frequency_window_must_end(frequency, hertz, period);
+}
+
 #endif

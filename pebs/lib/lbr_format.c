@@ -9,6 +9,7 @@
 #include <linux/bitfield.h>
 #include <linux/kernel.h>
 
+#include "frame.h"
 #include "lbr_format.h"
 
 #define INFO_CYCLES		GENMASK_ULL(15, 0)
@@ -56,8 +57,6 @@ static_assert(sizeof(struct entry) == sizeof(struct perf_branch_entry));
 
 /* Everything up to PERF_SAMPLE_BRANCH_PRIV_SAVE. */
 #define SUPPORTED	GENMASK_ULL(PERF_SAMPLE_BRANCH_PRIV_SAVE_SHIFT, 0)
-
-#define MAX_INSTRUCTION	15
 
 static const struct {
 	u32 wanted;
@@ -120,13 +119,9 @@ static u64 hardware_filter(const struct pebs_lbr_caps *lbr, u64 wanted, u32 type
 	return (legacy ^ LEGACY_DROP_ALL) << PEBS_LEGACY_SHIFT | PEBS_LBR_ENABLE;
 }
 
-/**
- * pebs_branch_encode() - turn a request for branches into a filter
- * @lbr: the core's branch records
- * @wanted: attr.branch_sample_type, with the privilege levels filled in
- * @filter: receives the result
- *
- * Return: NULL, or why the request cannot be met.
+/*
+ * Turns attr.branch_sample_type, with its privilege levels filled in, into a
+ * filter. Returns NULL, or why the request cannot be met.
  */
 const char *pebs_branch_encode(const struct pebs_lbr_caps *lbr, u64 wanted,
 			       struct pebs_branch_filter *filter)
@@ -160,13 +155,7 @@ const char *pebs_branch_encode(const struct pebs_lbr_caps *lbr, u64 wanted,
 	return NULL;
 }
 
-/**
- * pebs_branch_is_call_stack() - whether a filter makes the records a call stack
- * @lbr: the core's branch records
- * @control: &pebs_branch_filter.control, or 0
- *
- * Return: true if it does.
- */
+/* Whether the filter @control, which may be 0, makes the records a call stack. */
 bool pebs_branch_is_call_stack(const struct pebs_lbr_caps *lbr, u64 control)
 {
 	return control & (lbr->architectural ? ARCH_CALL_STACK :
@@ -206,14 +195,9 @@ static const u8 indirect_types[8] = {
 	[2] = PERF_BR_IND_CALL, [3] = PERF_BR_IND_CALL, [4] = PERF_BR_IND, [5] = PERF_BR_IND,
 };
 
-/**
- * pebs_branch_classify() - tell what kind of branch an instruction is
- * @code: its first bytes
- * @size: how many there are
- *
- * The kernel's instruction decoder is not exported, and the opcode is enough.
- *
- * Return: a PERF_BR_*; PERF_BR_UNKNOWN if it is no branch.
+/*
+ * Returns an instruction's PERF_BR_*, or PERF_BR_UNKNOWN if it is no branch. The
+ * kernel's instruction decoder is not exported, and the opcode is enough.
  */
 unsigned int pebs_branch_classify(const u8 *code, size_t size)
 {
@@ -248,7 +232,7 @@ unsigned int pebs_branch_classify(const u8 *code, size_t size)
 static noinline unsigned int type_from_code(const struct pebs_record_branch *branch, bool far,
 					    pebs_read_code *read_code)
 {
-	u8 code[MAX_INSTRUCTION];
+	u8 code[PEBS_MAX_INSTRUCTION];
 	unsigned int type;
 	size_t size;
 
@@ -312,16 +296,10 @@ static u64 entry_flags(const struct pebs_lbr_caps *lbr, u64 wanted,
 	return flags;
 }
 
-/**
- * pebs_branch_decode() - filter the hardware's entries and convert them
- * @lbr: the core's branch records
- * @filter: the event's filter
- * @branches: newest first; one whose source is 0 ends them
- * @count: the most that there can be
- * @read_code: used for entries whose kind matters and is not given
- * @entries: has room for @count
- *
- * Return: the number of entries kept.
+/*
+ * Filters the hardware's @branches, which are newest first and end at @count or
+ * at a source of 0, and converts them into @entries. Returns how many it kept.
+ * @read_code is used for entries whose kind matters and is not given.
  */
 unsigned int pebs_branch_decode(const struct pebs_lbr_caps *lbr,
 				const struct pebs_branch_filter *filter,

@@ -13,18 +13,13 @@
 
 #define ALL_PARTS	(PEBS_PART_MEMORY | PEBS_PART_GPRS | PEBS_PART_XMM | PEBS_PART_BRANCHES)
 
-#define DS_LAST_BRANCH		GENMASK_ULL(31, 24)
 #define DS_OTHER_PARTS		GENMASK_ULL(23, 4)
 #define DS_RETIRE_LATENCY	GENMASK_ULL(47, 32)
 #define DS_SIZE			GENMASK_ULL(63, 48)
 
 #define ARCH_SIZE		GENMASK_ULL(15, 0)
 #define ARCH_CONTINUED		BIT_ULL(31)
-#define ARCH_BRANCHES		GENMASK_ULL(41, 40)
-#define ARCH_XMM		BIT_ULL(49)
 #define ARCH_OTHER_PARTS	(GENMASK_ULL(39, 35) | GENMASK_ULL(55, 50))
-#define ARCH_GPRS		BIT_ULL(61)
-#define ARCH_MEMORY		BIT_ULL(62)
 #define ARCH_BASIC		BIT_ULL(63)
 #define ARCH_BRANCHES_BY_DEPTH	3
 #define ARCH_DEPTH_OFFSET	16
@@ -56,7 +51,7 @@ static u64 word_at(const void *bytes, size_t offset)
 
 /* Lays @parts out from @at, up to the first branch entry, and returns where that is. */
 static size_t place_parts(const struct geometry *geometry, unsigned int parts, size_t at,
-			   struct pebs_layout *layout)
+			  struct pebs_layout *layout)
 {
 	layout->parts |= parts;
 	if (parts & PEBS_PART_MEMORY) {
@@ -79,14 +74,7 @@ static size_t place_parts(const struct geometry *geometry, unsigned int parts, s
 	return at;
 }
 
-/**
- * pebs_record_size() - the size of a record in one piece
- * @format: the PEBS format
- * @parts: its PEBS_PART_*
- * @nr_branches: its branch entries, if it has that part
- *
- * Return: bytes.
- */
+/* Returns the bytes of a record that is in one piece. */
 size_t pebs_record_size(unsigned int format, unsigned int parts, unsigned int nr_branches)
 {
 	const struct geometry *geometry = geometry_of(format);
@@ -105,9 +93,9 @@ static enum pebs_parsed parse_ds(const void *bytes, size_t length, struct pebs_l
 
 	layout->basic = ds_geometry.header;
 	end = place_parts(&ds_geometry, header & ALL_PARTS, layout->basic + ds_geometry.basic,
-			   layout);
+			  layout);
 	if (header & PEBS_PART_BRANCHES)
-		layout->nr_branches = FIELD_GET(DS_LAST_BRANCH, header) + 1;
+		layout->nr_branches = FIELD_GET(PEBS_DS_LAST_BRANCH, header) + 1;
 	end += layout->nr_branches * sizeof(struct pebs_record_branch);
 
 	layout->size = FIELD_GET(DS_SIZE, header);
@@ -120,16 +108,16 @@ static enum pebs_parsed parse_ds(const void *bytes, size_t length, struct pebs_l
 
 static unsigned int arch_parts(u64 header)
 {
-	return (header & ARCH_MEMORY ? PEBS_PART_MEMORY : 0) |
-	       (header & ARCH_GPRS ? PEBS_PART_GPRS : 0) |
-	       (header & ARCH_XMM ? PEBS_PART_XMM : 0) |
-	       (header & ARCH_BRANCHES ? PEBS_PART_BRANCHES : 0);
+	return (header & PEBS_ARCH_MEMORY ? PEBS_PART_MEMORY : 0) |
+	       (header & PEBS_ARCH_GPRS ? PEBS_PART_GPRS : 0) |
+	       (header & PEBS_ARCH_XMM ? PEBS_PART_XMM : 0) |
+	       (header & PEBS_ARCH_BRANCHES ? PEBS_PART_BRANCHES : 0);
 }
 
 /* The fragment from @start to @end is known to lie within the buffer. */
 static bool parse_fragment(const void *bytes, size_t start, size_t end, struct pebs_layout *layout)
 {
-	u64 header = word_at(bytes, start), entries = FIELD_GET(ARCH_BRANCHES, header);
+	u64 header = word_at(bytes, start), entries = FIELD_GET(PEBS_ARCH_BRANCHES, header);
 	unsigned int parts = arch_parts(header);
 	size_t at = start + arch_geometry.header;
 
@@ -237,13 +225,9 @@ enum pebs_parsed pebs_parse(unsigned int format, unsigned int parts, const void 
 	return parsed;
 }
 
-/**
- * pebs_retire_latency() - the cycles between an instruction's retirement and the one before
- * @format: the PEBS format
- * @record: a good record
- * @layout: its layout
- *
- * Return: the field. In a DS-area record it is reserved unless the CPU says otherwise.
+/*
+ * Returns the cycles between a record's instruction retiring and the one before
+ * it. In a DS-area record the field is reserved unless the CPU says otherwise.
  */
 u16 pebs_retire_latency(unsigned int format, const void *record, const struct pebs_layout *layout)
 {

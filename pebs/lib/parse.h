@@ -8,11 +8,20 @@
 /* The value of IA32_PERF_CAPABILITIES[11:8] that stands for architectural PEBS. */
 #define PEBS_FORMAT_ARCHITECTURAL	0xf
 
-/* Optional parts of a record. The bits are those of MSR_PEBS_DATA_CFG. */
+/* A record's optional parts, which Intel calls groups, have the bits of MSR_PEBS_DATA_CFG. */
 #define PEBS_PART_MEMORY	BIT(0)
 #define PEBS_PART_GPRS		BIT(1)
 #define PEBS_PART_XMM		BIT(2)
 #define PEBS_PART_BRANCHES	BIT(3)
+
+/* MSR_PEBS_DATA_CFG and a DS-area record's header both hold the number of branches less 1 here. */
+#define PEBS_DS_LAST_BRANCH	GENMASK_ULL(31, 24)
+
+/* A counter's CFG_C register asks for parts with the bits by which a record's header shows them. */
+#define PEBS_ARCH_BRANCHES	GENMASK_ULL(41, 40)
+#define PEBS_ARCH_XMM		BIT_ULL(49)
+#define PEBS_ARCH_GPRS		BIT_ULL(61)
+#define PEBS_ARCH_MEMORY	BIT_ULL(62)
 
 #define PEBS_MAX_RECORD		4096
 #define PEBS_MAX_BRANCHES	32
@@ -84,6 +93,14 @@ enum pebs_parsed pebs_parse(unsigned int format, unsigned int parts, const void 
 			    size_t length, struct pebs_layout *layout);
 size_t pebs_record_size(unsigned int format, unsigned int parts, unsigned int nr_branches);
 u16 pebs_retire_latency(unsigned int format, const void *record, const struct pebs_layout *layout);
+
+static inline u64 pebs_arch_part_bits(unsigned int parts)
+{
+	return (parts & PEBS_PART_MEMORY ? PEBS_ARCH_MEMORY : 0) |
+	       (parts & PEBS_PART_GPRS ? PEBS_ARCH_GPRS : 0) |
+	       (parts & PEBS_PART_XMM ? PEBS_ARCH_XMM : 0) |
+	       (parts & PEBS_PART_BRANCHES ? PEBS_ARCH_BRANCHES : 0);
+}
 
 /* Spares the parser for all but the first record of a kind. @length is at least 8. */
 static __always_inline bool pebs_has_layout(const void *bytes, size_t length,

@@ -23,12 +23,9 @@
 #define MAX_DELIVERY_NS		NSEC_PER_MSEC
 #define MAX_SAMPLE_NS		(100 * NSEC_PER_USEC)
 
-/**
- * pebs_limits_from_sysctls() - take over the kernel's own limits
- * @max_rate: kernel.perf_event_max_sample_rate
- * @max_percent: kernel.perf_cpu_time_max_percent, for which 0 and 100 mean none
- *
- * Return: the limits.
+/*
+ * The arguments are kernel.perf_event_max_sample_rate and
+ * kernel.perf_cpu_time_max_percent, for which 0 and 100 mean no limit.
  */
 struct pebs_limits pebs_limits_from_sysctls(unsigned int max_rate, unsigned int max_percent)
 {
@@ -42,7 +39,7 @@ struct pebs_limits pebs_limits_from_sysctls(unsigned int max_rate, unsigned int 
 }
 
 static unsigned int exempt_samples(struct pebs_budget *budget, const struct pebs_limits *limits,
-			   const struct pebs_cost *cost)
+				   const struct pebs_cost *cost)
 {
 	u64 burst = budget->burst + cost->user_samples * BURST_RECORD_NS;
 
@@ -54,17 +51,12 @@ static unsigned int exempt_samples(struct pebs_budget *budget, const struct pebs
 	return cost->user_samples;
 }
 
-/**
- * pebs_budget_charge() - charge an event for a delivery
- * @budget: the event's
- * @limits: the administrator's
- * @cost: the delivery
- *
+/*
  * Each event may interrupt at the full rate, as with the built-in driver. The
  * time is shared out equally, so that a slow event never pays for a fast one.
  */
 void pebs_budget_charge(struct pebs_budget *budget, const struct pebs_limits *limits,
-		      const struct pebs_cost *cost)
+			const struct pebs_cost *cost)
 {
 	u64 ns = min_t(u64, cost->ns, MAX_DELIVERY_NS + cost->samples * MAX_SAMPLE_NS);
 	unsigned int charged = cost->samples - exempt_samples(budget, limits, cost);

@@ -54,7 +54,7 @@ struct pebs_cost {
 
 struct pebs_limits pebs_limits_from_sysctls(unsigned int max_rate, unsigned int max_percent);
 void pebs_budget_charge(struct pebs_budget *budget, const struct pebs_limits *limits,
-		      const struct pebs_cost *cost);
+			const struct pebs_cost *cost);
 
 /* The event has been on a counter for @ns more. */
 static inline void pebs_budget_refill(struct pebs_budget *budget, u64 ns)
@@ -62,6 +62,12 @@ static inline void pebs_budget_refill(struct pebs_budget *budget, u64 ns)
 	budget->interrupts -= min(budget->interrupts, ns);
 	budget->time -= min(budget->time, ns);
 	budget->burst -= min(budget->burst, ns);
+}
+
+/* Exceeds the budget for about @ns of running time, whatever the limits are. */
+static inline void pebs_throttle_force(struct pebs_budget *budget, u64 ns)
+{
+	budget->interrupts += ns;
 }
 
 static inline bool pebs_budget_is_exceeded(const struct pebs_budget *budget)

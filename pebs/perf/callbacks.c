@@ -1,34 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * perf's callbacks. All but opening and freeing an event run on the event's CPU,
- * with interrupts off.
- */
+/* perf's callbacks for an open event. They run on its CPU, with interrupts off. */
 #include "../hw/buffer.h"
-#include "../sample/period.h"
+#include "../hw/counters.h"
 #include "../run/commit.h"
-#include "callbacks.h"
 #include "../run/place.h"
+#include "../run/timer.h"
+#include "../sample/output.h"
+#include "../sample/period.h"
+#include "callbacks.h"
 #include "open.h"
 #include "sysfs.h"
-#include "../run/timer.h"
 
-/*
- * The period is ours to keep, and the core's adjustments for frequency are
- * ignored. It announces a new fixed period by zeroing period_left.
- */
 static void mark_started(struct pebs_cpu *cpu, struct pebs_event *pe)
 {
-	struct perf_event *event = pe->event;
-
-	if (event->attr.freq) {
-		pe->per.hertz = event->attr.sample_freq;
-	} else if (pe->per.length && !local64_read(&event->hw.period_left)) {
-		pebs_count_set_period(pe, &cpu->pmu->caps, event->attr.sample_period);
-		local64_set(&event->hw.period_left, pe->per.length);
-	}
-	/* Its refresh limit has run out, and the core is about to disable it. */
-	if (!event->pending_disable)
-		cpu->slots.started |= BIT_ULL(pe->counter);
+	pebs_period_follow_attr(pe, cpu->hw.caps);
+	/* With a disable pending, its refresh limit has run out. */
+	if (!pe->event->pending_disable)
+		pebs_slot_start(cpu, pe);
 }
 
 static void pebs_start(struct perf_event *event, int flags)
@@ -37,7 +25,7 @@ static void pebs_start(struct perf_event *event, int flags)
 	struct pebs_cpu *cpu = pebs_this_cpu();
 
 	pebs_enter(cpu);
-	if (!(cpu->slots.started & BIT_ULL(pe->counter)))
+	if (!pebs_slot_is_started(cpu, pe))
 		mark_started(cpu, pe);
 	pebs_leave(cpu);
 }
@@ -48,9 +36,9 @@ static void pebs_stop(struct perf_event *event, int flags)
 	struct pebs_cpu *cpu = pebs_this_cpu();
 
 	pebs_enter(cpu);
-	pebs_unload(cpu, BIT_ULL(pe->counter));
-	cpu->slots.started &= ~BIT_ULL(pe->counter);
-	if (pe->per.hertz && pe->count.mode == PEBS_RECORDING)
+	pebs_unprogram(cpu, BIT_ULL(pe->counter));
+	pebs_slot_stop(cpu, pe);
+	if (pe->rate.hertz && pe->count.mode == PEBS_RECORDING)
 		pebs_timer_postpone(cpu);
 	pebs_leave(cpu);
 }
@@ -61,11 +49,10 @@ static int pebs_add(struct perf_event *event, int flags)
 	struct pebs_event *pe = event->pmu_private;
 	struct pebs_cpu *cpu = pebs_this_cpu();
 
-	if (pebs_is_saturated(&cpu->slots.schedule, pe->config.needs.counters & cpu->hold.usable) ||
-	    cpu->pmu != to_pebs_pmu(event->pmu) || !pebs_group_add(cpu, pe))
+	if (pebs_place_is_hopeless(cpu, pe) || cpu->pmu != to_pebs_pmu(event->pmu) ||
+	    !pebs_place(cpu, pe))
 		return -EAGAIN;
-	if (pe->per.length)
-		pe->throttle.since = pebs_now();
+	pebs_period_resume(pe);
 	if (flags & PERF_EF_START)
 		mark_started(cpu, pe);
 	if (!cpu->timer.running)
@@ -75,31 +62,26 @@ static int pebs_add(struct perf_event *event, int flags)
 
 static void pebs_del(struct perf_event *event, int flags)
 {
-	pebs_group_remove(pebs_this_cpu(), event->pmu_private);
+	pebs_unplace(pebs_this_cpu(), event->pmu_private);
 	perf_event_update_userpage(event);
 }
 
-/* For a sample that shows its group's counts. A drain has read the recording counters. */
+/* A BPF program's read from an NMI must not take this for a delivery, and come in again. */
 static void read_for_sample(struct pebs_cpu *cpu, struct pebs_event *pe)
 {
-	WRITE_ONCE(cpu->out.delivering, false);
-	if (pe->count.mode != PEBS_RECORDING) {
-		pebs_count_update(cpu, pe);
-	} else {
-		if (cpu->nmi.status && !(cpu->nmi.status & PEBS_STATUS_THRESHOLD))
-			pebs_count_read(cpu, pe);
-		pebs_count_publish(pe);
-	}
-	WRITE_ONCE(cpu->out.delivering, true);
+	pebs_output_set_delivering(cpu, false);
+	pebs_period_read_in_sample(cpu, pe);
+	pebs_output_set_delivering(cpu, true);
 }
 
 /* A buffer that is still empty afterwards proves that the counter was not reloaded. */
 static void read_recording(struct pebs_cpu *cpu, struct pebs_event *pe)
 {
-	if (!cpu->hw.ops->fill(&cpu->hw)) {
-		pebs_count_read(cpu, pe);
-		if (!cpu->hw.ops->fill(&cpu->hw) && !cpu->hw.buffer.full && pe->count.uncounted >= 0) {
-			pebs_count_publish(pe);
+	if (!pebs_buffer_fill(&cpu->hw)) {
+		pebs_period_read(cpu, pe);
+		if (!pebs_buffer_fill(&cpu->hw) && !cpu->hw.buffer.full &&
+		    pe->count.uncounted >= 0) {
+			pebs_period_publish(pe);
 			return;
 		}
 	}
@@ -111,21 +93,21 @@ static void pebs_read(struct perf_event *event)
 	struct pebs_event *pe = event->pmu_private;
 	struct pebs_cpu *cpu = pebs_this_cpu();
 
-	if (!(cpu->load.loaded & BIT_ULL(pe->counter)))
+	if (!(cpu->commit.programmed & BIT_ULL(pe->counter)))
 		return;
 	if (cpu->out.delivering) {
 		read_for_sample(cpu, pe);
 		return;
 	}
 	/* A BPF program that has interrupted us gets the count as it stands. */
-	if (cpu->section.busy)
+	if (cpu->section.depth)
 		return;
 
 	pebs_enter(cpu);
 	if (pe->count.mode == PEBS_RECORDING)
 		read_recording(cpu, pe);
 	else
-		pebs_count_update(cpu, pe);
+		pebs_period_update(cpu, pe);
 	pebs_leave(cpu);
 }
 

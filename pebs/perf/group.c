@@ -1,49 +1,55 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Refusing, at open, a group that could never run. */
+#include "../refuse.h"
 #include "../run/place.h"
-#include "open.h"
+#include "group.h"
 
 struct members {
 	struct pebs_event *events[PEBS_MAX_GENERAL + PEBS_MAX_COUNTERS - PEBS_FIRST_FIXED];
 	unsigned int count;
 };
 
-static const char too_large[] =
-	"the group does not fit the counters and registers: split it, or match its ldlat values";
+static int refuse_too_large(void)
+{
+	return pebs_refuse(-EINVAL,
+			   "the group does not fit the counters and registers: split it, or match its ldlat values");
+}
 
-static const char *collect_event(struct members *members, struct perf_event *event,
-				 const struct pmu *pmu)
+static int collect_event(struct members *members, struct perf_event *event, const struct pmu *pmu)
 {
 	if (event->pmu->task_ctx_nr != perf_sw_context)
-		return "a group cannot mix our events with another hardware PMU's: split it";
+		return pebs_refuse(-EINVAL,
+				   "a group cannot mix our events with another hardware PMU's: split it");
 	if (event->pmu != pmu && event->pmu->event_init == pmu->event_init)
-		return "a group cannot span two types of core: make one group for each";
+		return pebs_refuse(-EINVAL,
+				   "a group cannot span two types of core: make one group for each");
 	/* A disabled member needs no counter. */
 	if (event->pmu != pmu ||
 	    (event != event->group_leader && event->state <= PERF_EVENT_STATE_OFF))
-		return NULL;
+		return 0;
 	if (members->count == ARRAY_SIZE(members->events) - 1)
-		return too_large;
+		return refuse_too_large();
 	members->events[members->count++] = event->pmu_private;
-	return NULL;
+	return 0;
 }
 
-/* Gathers our events in the group that @pe is joining, then @pe. Returns NULL, or why not. */
-static const char *collect_events(struct members *members, struct pebs_event *pe)
+/* Gathers our events in the group that @pe is joining, then @pe. */
+static int collect_events(struct members *members, struct pebs_event *pe)
 {
 	struct perf_event *leader = pe->event->group_leader, *sibling;
-	const char *reason = NULL;
+	int err = 0;
 
 	members->count = 0;
 	if (leader != pe->event) {
-		reason = collect_event(members, leader, pe->event->pmu);
+		err = collect_event(members, leader, pe->event->pmu);
 		for_each_sibling_event(sibling, leader)
-			reason = reason ?: collect_event(members, sibling, pe->event->pmu);
+			err = err ?: collect_event(members, sibling, pe->event->pmu);
 	}
 	members->events[members->count++] = pe;
-	return reason;
+	return err;
 }
 
-static bool has_own_helper(const struct members *members)
+static bool has_own_aux(const struct members *members)
 {
 	unsigned int i;
 
@@ -56,50 +62,45 @@ static bool has_own_helper(const struct members *members)
 	return false;
 }
 
-static const char *check_group(struct pebs_event *pe)
+static int check_group(struct pebs_event *pe)
 {
-	struct pebs_pmu *pmu = to_pebs_pmu(pe->event->pmu);
-	/* Any CPU's will do: without a CPU, place() only reads it. */
-	struct pebs_event *helper = &raw_cpu_ptr(pebs_cpus)->slots.helper;
+	u64 usable = to_pebs_pmu(pe->event->pmu)->counters;
 	struct pebs_schedule schedule = {};
 	struct members members;
-	const char *reason = collect_events(&members, pe);
+	int err = collect_events(&members, pe);
+	bool needs_aux = false;
 	unsigned int i;
 
-	if (reason)
-		return reason;
-	/* Linux makes users put the helper in the group, and some will. */
-	if (has_own_helper(&members))
+	if (err)
+		return err;
+	/* Linux makes users put mem-loads-aux in the group, and some will. */
+	if (has_own_aux(&members))
 		pe->config.needs_aux = false;
 
 	for (i = 0; i < members.count; i++) {
-		if (helper && members.events[i]->config.needs_aux) {
-			if (!pebs_place_on_trial(&schedule, helper, pmu->counters))
-				return too_large;
-			helper = NULL;
-		}
-		if (!pebs_place_on_trial(&schedule, members.events[i], pmu->counters))
-			return i ? too_large : "this kernel turns its counter off: use a newer one";
+		const struct pebs_config *config = &members.events[i]->config;
+
+		if (!(config->needs.counters & usable))
+			return pebs_refuse(-EINVAL,
+					   "this kernel turns its counter off: use a newer one");
+		if (!pebs_place_on_trial(&schedule, config, usable))
+			return refuse_too_large();
+		needs_aux |= config->needs_aux;
 	}
-	return NULL;
+	if (needs_aux && !pebs_place_on_trial(&schedule, &pebs_mem_loads_aux, usable))
+		return refuse_too_large();
+	return 0;
 }
 
-/**
- * pebs_group_validate() - refuse an event whose group could never run
- * @pe: an event being opened, while we hold the PMU
- *
- * Return: a refusal whose error is 0 if the group fits.
- */
-struct pebs_refusal pebs_group_validate(struct pebs_event *pe)
+/* Call this for an event that is being opened, while we hold the PMU. */
+int pebs_group_validate(struct pebs_event *pe)
 {
 	struct perf_event *leader = pe->event->group_leader;
 	struct perf_event_context *context;
-	const char *reason;
+	int err;
 
-	if (leader == pe->event) {
-		reason = check_group(pe);
-		return (struct pebs_refusal) { reason ? -EINVAL : 0, reason };
-	}
+	if (leader == pe->event)
+		return check_group(pe);
 
 	/* The core does not lock the group for a PMU in the software context. */
 	rcu_read_lock();
@@ -110,8 +111,8 @@ struct pebs_refusal pebs_group_validate(struct pebs_event *pe)
 			break;
 		raw_spin_unlock_irq(&context->lock);
 	}
-	reason = check_group(pe);
+	err = check_group(pe);
 	raw_spin_unlock_irq(&context->lock);
 	rcu_read_unlock();
-	return (struct pebs_refusal) { reason ? -EINVAL : 0, reason };
+	return err;
 }

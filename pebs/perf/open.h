@@ -2,9 +2,8 @@
 #ifndef PEBS_PERF_OPEN_H
 #define PEBS_PERF_OPEN_H
 
-#include "../state.h"
+#include <linux/perf_event.h>
 
-struct pebs_refusal pebs_group_validate(struct pebs_event *pe);
 int pebs_event_init(struct perf_event *event);
 int pebs_check_period(struct perf_event *event, u64 period);
 

@@ -5,12 +5,12 @@
  */
 #include <linux/cpuhotplug.h>
 
-#include "../hw/buffer.h"
-#include "../host/takeover.h"
-#include "callbacks.h"
 #include "../host/hold.h"
+#include "../host/takeover.h"
+#include "../hw/buffer.h"
+#include "../hw/probe.h"
+#include "callbacks.h"
 #include "register.h"
-#include "../hw/msr.h"
 
 static const char *const names[PEBS_NR_ROLES] = {
 	[PEBS_ROLE_ONLY] = "pebs",
@@ -19,7 +19,7 @@ static const char *const names[PEBS_NR_ROLES] = {
 	[PEBS_ROLE_LOWPOWER] = "pebs_lowpower",
 };
 
-/* By role. Those with a buffer kind are registered. Hotplug callbacks run one at a time. */
+/* These are indexed by role. They need no lock, since hotplug callbacks run one at a time. */
 static struct pebs_pmu pmus[PEBS_NR_ROLES];
 static enum cpuhp_state hotplug_state;
 
@@ -34,7 +34,7 @@ static int register_pmu(struct pebs_pmu *pmu, const struct pebs_caps *caps)
 	err = perf_pmu_register(&pmu->pmu, name, -1);
 	if (err)
 		return err;
-	pmu->buffer = pebs_is_architectural(caps) ? &pebs_arch_buffer : &pebs_ds_buffer;
+	pmu->registered = true;
 
 	pr_info("PMU %s: %s core, %s PEBS, %lu general and %lu fixed counters\n", name,
 		caps->core->name, pebs_is_architectural(caps) ? "architectural" : "adaptive",
@@ -63,23 +63,22 @@ static int identify(struct pebs_cpu *cpu, unsigned int number)
 	struct pebs_pmu *pmu = &pmus[caps.role];
 	int err;
 
-	if (!lack && pmu->buffer && !can_serve(&caps, &pmu->caps))
+	if (!lack && pmu->registered && !can_serve(&caps, &pmu->caps))
 		lack = "it offers less than the first CPU of its type";
 	if (lack) {
 		pr_notice("CPU %u is left out: %s\n", number, lack);
 		return 0;
 	}
-	err = pmu->buffer ? 0 : register_pmu(pmu, &caps);
+	err = pmu->registered ? 0 : register_pmu(pmu, &caps);
 	if (err)
 		return err;
 	cpumask_set_cpu(number, &pmu->cpus);
-	cpu->hw.caps = &pmu->caps;
-	cpu->hw.ops = pmu->buffer;
+	pebs_hw_init(&cpu->hw, &pmu->caps);
 	WRITE_ONCE(cpu->pmu, pmu);
 	return 0;
 }
 
-/* Runs on the CPU, after perf and the watchdog have set it up. */
+/* This runs on the CPU, after perf and the watchdog have set it up. */
 static int on_online(unsigned int number)
 {
 	struct pebs_cpu *cpu = per_cpu_ptr(pebs_cpus, number);
@@ -90,14 +89,14 @@ static int on_online(unsigned int number)
 		return err;
 	if (err)
 		pr_notice("CPU %u is left out: its PMU cannot be registered (%d)\n", number, err);
-	pebs_owner_cpu_online(number);
+	pebs_hold_cpu_online(number);
 	return 0;
 }
 
-/* Runs before perf removes the CPU's events. */
+/* This runs before perf removes the CPU's events. */
 static int on_offline(unsigned int number)
 {
-	pebs_cpu_give_back(number);
+	pebs_cpu_release(number);
 	return 0;
 }
 
@@ -106,16 +105,12 @@ static void unregister_all(void)
 	unsigned int role;
 
 	for (role = 0; role < PEBS_NR_ROLES; role++) {
-		if (pmus[role].buffer)
+		if (pmus[role].registered)
 			perf_pmu_unregister(&pmus[role].pmu);
 	}
 }
 
-/**
- * pebs_pmus_check() - see whether this machine has PEBS
- *
- * Return: 0, or -ENODEV after one line that says what is missing.
- */
+/* Returns 0 if this machine has PEBS, or -ENODEV after one line that says what is missing. */
 int __init pebs_pmus_check(void)
 {
 	struct pebs_caps caps;
@@ -130,11 +125,7 @@ int __init pebs_pmus_check(void)
 	return -ENODEV;
 }
 
-/**
- * pebs_pmus_register() - register the PMUs, and follow CPU hotplug
- *
- * Return: 0 or an error.
- */
+/* Registers the PMUs, and follows CPU hotplug. */
 int __init pebs_pmus_register(void)
 {
 	int state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "perf/x86/pebs:online", on_online,
@@ -148,9 +139,7 @@ int __init pebs_pmus_register(void)
 	return 0;
 }
 
-/**
- * pebs_pmus_unregister() - undo pebs_pmus_register(), once the PMU is given back
- */
+/* Call this once the PMU has been released. */
 void pebs_pmus_unregister(void)
 {
 	cpuhp_remove_state_nocalls(hotplug_state);

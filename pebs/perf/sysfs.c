@@ -168,7 +168,7 @@ static const char *const stat_names[PEBS_NR_STATS] = {
 	[PEBS_REPAIRS] = "repairs",
 };
 
-/* Read without stopping the CPUs, so the books balance only while nothing records. */
+/* The CPUs are not stopped for this, so the numbers add up only while nothing records. */
 static ssize_t stats_show(struct device *device, struct device_attribute *attribute, char *page)
 {
 	struct pebs_pmu *pmu = pmu_of(device);
@@ -191,7 +191,7 @@ static ssize_t stats_show(struct device *device, struct device_attribute *attrib
 	}
 
 	length = sysfs_emit(page, "events %d\nheld %d\nbatching %d\nbuffer_bytes %zu\n",
-			    atomic_read(&pmu->nr_events), pebs_owner_holds(), batching,
+			    atomic_read(&pmu->nr_events), pebs_is_held(), batching,
 			    buffer_bytes);
 	for (stat = 0; stat < PEBS_NR_STATS; stat++)
 		length += sysfs_emit_at(page, length, "%s %llu\n", stat_names[stat], sums[stat]);
@@ -208,7 +208,7 @@ static DEVICE_ATTR_RO(supported_cpus);
 
 static ssize_t holder_show(struct device *device, struct device_attribute *attribute, char *page)
 {
-	return pebs_owner_show_holder(page);
+	return pebs_hold_show_holder(page);
 }
 static DEVICE_ATTR_ADMIN_RO(holder);
 

@@ -8,40 +8,41 @@
  *
  * One rule keeps records with their events: the recording counters are disabled
  * only all together, by pebs_flush(), which then drains. So whenever none is
- * enabled the buffer is empty, and counters may change hands or parts.
+ * enabled the buffer is empty, and counters may change hands.
  */
 #include "../hw/buffer.h"
+#include "../hw/counters.h"
+#include "../hw/lbr.h"
+#include "../hw/tsc.h"
+#include "../sample/drain.h"
+#include "../sample/output.h"
 #include "../sample/period.h"
 #include "commit.h"
-#include "../sample/drain.h"
 #include "lbr_stacks.h"
-#include "../sample/output.h"
 
-/* Room for the records that are written while a batch's interrupt is on its way. */
-#define BUFFER_HEADROOM		SZ_16K
-
-/**
- * pebs_flush() - stop the recording counters and deliver their records
- * @cpu: this CPU, in an open section. They run again when it closes.
- */
+/* Stops the recording counters until the section closes, and delivers their records. */
 void pebs_flush(struct pebs_cpu *cpu)
 {
-	if (cpu->hw.enabled & cpu->hw.recording) {
-		pebs_disable_counters(&cpu->hw, cpu->hw.enabled & cpu->hw.recording);
+	u64 counters = cpu->hw.enabled & cpu->hw.recording;
+
+	pebs_assert_section(cpu);
+	if (counters) {
+		pebs_disable_counters(&cpu->hw, counters);
 		pebs_drain(cpu, NULL);
 	}
 }
 
-/**
- * pebs_unload() - stop counters and complete their events' counts
- * @cpu: this CPU, in an open section
- * @counters: any. Those still started are loaded again when the section closes.
+/*
+ * Stops @counters and completes their events' counts. Those that are still
+ * started are programmed again when the section closes.
  */
-void pebs_unload(struct pebs_cpu *cpu, u64 counters)
+void pebs_unprogram(struct pebs_cpu *cpu, u64 counters)
 {
+	struct pebs_cpu_commit *commit = &cpu->commit;
 	u64 rest;
 
-	counters &= cpu->load.loaded;
+	pebs_assert_section(cpu);
+	counters &= commit->programmed;
 	if (counters & cpu->hw.recording)
 		pebs_flush(cpu);
 	if (counters & cpu->hw.enabled)
@@ -50,109 +51,120 @@ void pebs_unload(struct pebs_cpu *cpu, u64 counters)
 	for (rest = counters & ~cpu->hw.recording; rest;) {
 		struct pebs_event *pe = pebs_pop_event(cpu, &rest);
 
-		pebs_count_update(cpu, pe);
-		if (pe->per.length)
-			pebs_count_review(cpu, pe, pebs_now(), NULL);
+		pebs_period_update(cpu, pe);
+		if (pe->count.period)
+			pebs_period_update_throttle(cpu, pe, pebs_now(), NULL);
 	}
-	cpu->load.loaded &= ~counters;
-	cpu->stale &= ~counters;
-	cpu->load.interrupting &= ~counters;
-	cpu->load.host_only &= ~counters;
-	cpu->load.guest_only &= ~counters;
-	WRITE_ONCE(cpu->hw.recording, cpu->hw.recording & ~counters);
+	cpu->needs_reload &= ~counters;
+	commit->programmed &= ~counters;
+	commit->interrupting &= ~counters;
+	commit->host_only &= ~counters;
+	commit->guest_only &= ~counters;
+	pebs_hw_set_recording(&cpu->hw, cpu->hw.recording & ~counters);
 }
 
-/* An off-core event's code names its register. */
-static u64 load_extra(struct pebs_cpu *cpu, struct pebs_event *pe, u64 select)
+static u64 barred_by_mode(const struct pebs_cpu *cpu)
 {
+	return cpu->commit.in_guest ? cpu->commit.host_only : cpu->commit.guest_only;
+}
+
+/* Stops the counters that must not run in the new mode. The others start as the section closes. */
+void pebs_set_guest_mode(struct pebs_cpu *cpu, bool in_guest)
+{
+	pebs_assert_section(cpu);
+	cpu->commit.in_guest = in_guest;
+	/* The core would label samples delivered during the guest's exit as the guest's. */
+	pebs_flush(cpu);
+	pebs_disable_counters(&cpu->hw, cpu->hw.enabled & barred_by_mode(cpu));
+	pebs_lbr_follow_guest(&cpu->hw, in_guest);
+}
+
+/* Writes an event's extra register, and returns its event select, whose code names the register. */
+static u64 program_extra(struct pebs_cpu *cpu, const struct pebs_event *pe)
+{
+	const struct pebs_schedule *schedule = &cpu->slots.schedule;
 	const struct pebs_config *config = &pe->config;
 	unsigned int extra = pe->counter;
 
 	if (config->needs.extras)
-		extra = pebs_assigned_extra(&cpu->slots.schedule, &config->needs);
-	pebs_set_control(&cpu->hw, PEBS_CONTROL_EXTRA + extra, config->needs.value);
-	if (extra <= PEBS_OFFCORE_3)
-		select = (select & ~PEBS_SELECT_CODE) | config->extra[extra].code;
-	return select;
+		extra = pebs_assigned_extra(schedule, &config->needs);
+	pebs_set_extra(&cpu->hw, extra, config->needs.value);
+	if (extra > PEBS_OFFCORE_3)
+		return config->select;
+	return (config->select & ~PEBS_SELECT_CODE) | config->extra[extra].code;
 }
 
-static void load(struct pebs_cpu *cpu, struct pebs_event *pe)
+static void program(struct pebs_cpu *cpu, struct pebs_event *pe)
 {
-	u64 bit = BIT_ULL(pe->counter), select = pe->config.select;
+	u64 select = pe->config.extra ? program_extra(cpu, pe) : pe->config.select;
+	u64 bit = BIT_ULL(pe->counter);
 
-	if (pe->config.extra)
-		select = load_extra(cpu, pe, select);
-	pebs_count_load(cpu, pe);
-
+	pebs_period_program(cpu, pe);
 	if (pe->count.mode == PEBS_INTERRUPTING) {
 		select |= PEBS_SELECT_INTERRUPT;
-		cpu->load.interrupting |= bit;
+		cpu->commit.interrupting |= bit;
 	} else if (pe->count.mode == PEBS_RECORDING) {
-		if (!pebs_is_architectural(&cpu->pmu->caps))
+		if (!pebs_is_architectural(cpu->hw.caps))
 			select |= PEBS_SELECT_ADAPTIVE;
-		cpu->hw.reload[pe->counter] = pe->per.reload;
 		pe->batched = pebs_output_may_batch(pe);
-		WRITE_ONCE(cpu->hw.recording, cpu->hw.recording | bit);
+		pebs_hw_set_recording(&cpu->hw, cpu->hw.recording | bit);
 	}
-	cpu->hw.select[pe->counter] = select;
+	pebs_hw_prepare_counter(&cpu->hw, pe->counter, select, pe->count.reload);
 	if (pe->config.host_only)
-		cpu->load.host_only |= bit;
+		cpu->commit.host_only |= bit;
 	if (pe->config.guest_only)
-		cpu->load.guest_only |= bit;
-	cpu->load.loaded |= bit;
+		cpu->commit.guest_only |= bit;
+	cpu->commit.programmed |= bit;
+}
+
+/* Returns how many of an event's records may wait for an interrupt. */
+static size_t batch_length(const struct pebs_event *pe)
+{
+	const struct pebs_event_rate *rate = &pe->rate;
+
+	return rate->hertz ? pebs_frequency_window_samples(&rate->frequency, rate->hertz) : U32_MAX;
 }
 
 static void arm_buffer(struct pebs_cpu *cpu)
 {
-	const struct pebs_caps *caps = &cpu->pmu->caps;
-	struct pebs_buffer *buffer = &cpu->hw.buffer;
-	size_t threshold = buffer->threshold, records = 0;
 	u64 counters = cpu->hw.recording;
 	unsigned int parts = 0;
+	size_t records = 0;
 	bool batched = true;
 
 	while (counters) {
-		struct pebs_event *pe = pebs_pop_event(cpu, &counters);
+		const struct pebs_event *pe = pebs_pop_event(cpu, &counters);
 
 		parts |= pe->config.parts;
 		batched &= pe->batched;
-		records += pe->per.hertz ? pebs_frequency_window_samples(&pe->per.frequency, pe->per.hertz) :
-				       buffer->size;
+		records += batch_length(pe);
 	}
-	/* With nothing recording, the settings stay for the next task. */
-	if (records) {
-		if (parts != buffer->parts || !buffer->record_size) {
-			buffer->parts = parts;
-			buffer->record_size = pebs_record_size(caps->format, parts,
-							       caps->lbr.depth);
-			buffer->layout = PEBS_NO_LAYOUT;
-		}
-		threshold = min((batched ? records : 1) * buffer->record_size,
-				buffer->size - BUFFER_HEADROOM);
-	}
-	cpu->hw.ops->arm(&cpu->hw, threshold);
-	buffer->armed = cpu->hw.recording;
+	if (pebs_buffer_configure(&cpu->hw, parts, batched ? records : 1))
+		pebs_drain_forget_layout(cpu);
 }
 
 /* An NMI has acknowledged these overflows, but could not serve them. */
 static noinline void serve_deferred(struct pebs_cpu *cpu, u64 status)
 {
 	pebs_flush(cpu);
-	/* Loaded afresh, an overdue counter interrupts again, with registers to sample. */
-	pebs_unload(cpu, status & cpu->load.interrupting);
+	/* Programmed afresh, an overdue counter interrupts again, with registers to sample. */
+	pebs_unprogram(cpu, status & cpu->commit.interrupting);
 	atomic64_andnot(status, &cpu->section.deferred);
 }
 
-/* Unloading drains, which can find more that is stale or must stop. */
-static u64 unload_unwanted(struct pebs_cpu *cpu)
+/*
+ * Returns the counters that should run and are not programmed. It loops because
+ * unprogramming drains, which can find more that needs a reload or must stop.
+ */
+static u64 unprogram_unwanted(struct pebs_cpu *cpu)
 {
 	for (;;) {
 		u64 wanted = cpu->slots.started & cpu->hold.usable;
-		u64 unwanted = cpu->load.loaded & (cpu->stale | ~wanted);
+		u64 unwanted = cpu->commit.programmed & (cpu->needs_reload | ~wanted);
 
 		if (!unwanted)
-			return wanted & ~cpu->load.loaded;
-		pebs_unload(cpu, unwanted);
+			return wanted & ~cpu->commit.programmed;
+		pebs_unprogram(cpu, unwanted);
 	}
 }
 
@@ -165,49 +177,44 @@ static bool any_is_precise(struct pebs_cpu *cpu, u64 counters)
 	return false;
 }
 
-static void load_wanted(struct pebs_cpu *cpu)
+static void program_wanted(struct pebs_cpu *cpu)
 {
-	u64 missing = unload_unwanted(cpu), recording;
+	u64 missing = unprogram_unwanted(cpu), recording;
 
+	/* The buffer must be empty before one more counter can write to it. */
 	if (missing && (cpu->hw.enabled & cpu->hw.recording) && any_is_precise(cpu, missing)) {
 		pebs_flush(cpu);
-		missing = unload_unwanted(cpu);
+		missing = unprogram_unwanted(cpu);
 	}
 	recording = cpu->hw.recording;
 	while (missing)
-		load(cpu, pebs_pop_event(cpu, &missing));
+		program(cpu, pebs_pop_event(cpu, &missing));
 	if (cpu->hw.recording != recording || cpu->hw.recording != cpu->hw.buffer.armed)
 		arm_buffer(cpu);
 }
 
-/**
- * pebs_commit() - load and enable all that should run
- * @cpu: this CPU, in an open section. GLOBAL_CTRL is left to the caller.
- */
+/* Programs and enables all that should run. GLOBAL_CTRL is left to the caller. */
 void pebs_commit(struct pebs_cpu *cpu)
 {
 	u64 deferred = atomic64_read(&cpu->section.deferred), lbr_control, counters;
 
+	pebs_assert_section(cpu);
 	if (unlikely(deferred))
 		serve_deferred(cpu, deferred);
-	load_wanted(cpu);
+	program_wanted(cpu);
 
 	lbr_control = cpu->hold.usable ? cpu->slots.schedule.branch_control : 0;
 	if (unlikely(lbr_control != cpu->hw.lbr_control))
-		pebs_lbr_change_filter(cpu, lbr_control);
+		pebs_lbr_stacks_set_filter(cpu, lbr_control);
 
-	counters = cpu->load.loaded & ~cpu->hw.enabled;
-	counters &= cpu->load.in_guest ? ~cpu->load.host_only : ~cpu->load.guest_only;
+	counters = cpu->commit.programmed & ~cpu->hw.enabled & ~barred_by_mode(cpu);
 	if (counters) {
 		pebs_halt(&cpu->hw);
 		pebs_enable_counters(&cpu->hw, counters);
 	}
 }
 
-/**
- * pebs_close_section() - close the outermost section
- * @cpu: this CPU
- */
+/* Closes the outermost section. */
 void pebs_close_section(struct pebs_cpu *cpu)
 {
 	bool restart = false;
@@ -215,11 +222,11 @@ void pebs_close_section(struct pebs_cpu *cpu)
 	for (;;) {
 		pebs_commit(cpu);
 		if (cpu->hw.halted && cpu->hw.enabled) {
-			WRITE_ONCE(cpu->hw.halted, false);
+			pebs_hw_set_halted(&cpu->hw, false);
 			restart = true;
 		}
 		barrier();
-		WRITE_ONCE(cpu->section.busy, 0);
+		WRITE_ONCE(cpu->section.depth, 0);
 		/* From here on an NMI serves itself, and whatever an earlier one has left. */
 		if (likely(!atomic64_read(&cpu->section.deferred)))
 			break;

@@ -9,12 +9,10 @@
  */
 #include <linux/module.h>
 #include <linux/mutex.h>
-#include <linux/sched/signal.h>
 #include <linux/tracepoint.h>
 
 #include "commit.h"
 #include "kvm.h"
-#include "../hw/lbr.h"
 
 struct kvm_vcpu;
 
@@ -30,14 +28,11 @@ static void set_guest_mode(bool in_guest)
 	struct pebs_cpu *cpu = pebs_this_cpu();
 
 	/* An NMI in guest mode can have stopped the last such counter. */
-	if (!(cpu->load.host_only | cpu->load.guest_only | cpu->hw.lbr_control | cpu->load.in_guest))
+	if (!cpu->commit.in_guest &&
+	    !(cpu->commit.host_only | cpu->commit.guest_only | cpu->hw.lbr_control))
 		return;
 	pebs_enter(cpu);
-	cpu->load.in_guest = in_guest;
-	/* The core would label samples delivered during the guest's exit as the guest's. */
-	pebs_flush(cpu);
-	pebs_disable_counters(&cpu->hw, cpu->hw.enabled & (in_guest ? cpu->load.host_only : cpu->load.guest_only));
-	pebs_lbr_follow_guest(&cpu->hw, in_guest);
+	pebs_set_guest_mode(cpu, in_guest);
 	pebs_leave(cpu);
 }
 
@@ -101,12 +96,8 @@ static int on_module(struct notifier_block *block, unsigned long state, void *da
 
 static struct notifier_block module_notifier = { .notifier_call = on_module };
 
-/**
- * pebs_guest_attach() - follow guest entries, now or once KVM is loaded. May sleep.
- *
- * Return: 0 or an error.
- */
-int pebs_guest_attach(void)
+/* Follows guest entries, now or once KVM is loaded. It may sleep. */
+int pebs_kvm_attach(void)
 {
 	int err = register_module_notifier(&module_notifier);
 
@@ -114,17 +105,14 @@ int pebs_guest_attach(void)
 		return err;
 	err = attach_probes();
 	if (err)
-		pebs_guest_detach();
+		pebs_kvm_detach();
 	return err;
 }
 
-/**
- * pebs_guest_detach() - stop following them. A probe may still be running.
- */
-void pebs_guest_detach(void)
+/* A probe may still be running when this returns. */
+void pebs_kvm_detach(void)
 {
 	unregister_module_notifier(&module_notifier);
 	detach_probe(&entry_tracepoint, ENTRY_SYMBOL, on_entry);
 	detach_probe(&exit_tracepoint, EXIT_SYMBOL, on_exit);
 }
-

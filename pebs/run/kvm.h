@@ -2,7 +2,7 @@
 #ifndef PEBS_RUN_KVM_H
 #define PEBS_RUN_KVM_H
 
-int pebs_guest_attach(void);
-void pebs_guest_detach(void);
+int pebs_kvm_attach(void);
+void pebs_kvm_detach(void);
 
 #endif

@@ -12,10 +12,10 @@
 #include <linux/sched/task_stack.h>
 #include <linux/slab.h>
 
-#include "lbr_stacks.h"
 #include "../hw/lbr.h"
+#include "lbr_stacks.h"
 
-/* 64 stacks, or 61 KiB, for each CPU. */
+/* Each CPU adds 64 stacks, which take 61 KiB. */
 #define SETS_PER_CPU	8
 #define WAYS		8
 
@@ -43,14 +43,11 @@ static DEFINE_MUTEX(alloc_mutex);
 static struct stack_set *sets;
 static unsigned int nr_sets;
 
-/**
- * pebs_callstack_alloc() - make sure that the cache exists
- *
- * Call it while the PMU is held, before adding an event that needs it. May sleep.
- *
- * Return: 0 or -ENOMEM.
+/*
+ * Makes sure that the cache exists. Call it while the PMU is held, before adding
+ * an event that needs it. It may sleep.
  */
-int pebs_callstack_alloc(void)
+int pebs_lbr_stacks_alloc(void)
 {
 	unsigned int i;
 	int err;
@@ -67,10 +64,8 @@ int pebs_callstack_alloc(void)
 	return err;
 }
 
-/**
- * pebs_callstack_free() - free the cache, once every CPU has been given back
- */
-void pebs_callstack_free(void)
+/* Call this once every CPU has been released. */
+void pebs_lbr_stacks_free(void)
 {
 	kvfree(sets);
 	sets = NULL;
@@ -81,7 +76,7 @@ static struct stack_set *set_of(const struct task_struct *task)
 	return &sets[reciprocal_scale(hash_32(task->pid, 32), nr_sets)];
 }
 
-/* The task's own way, or else the one that was saved longest ago. */
+/* Returns the task's own way, or else the one that was saved longest ago. */
 static struct saved_stack *find_way(struct stack_set *set, const struct task_struct *task)
 {
 	struct saved_stack *stack, *oldest = set->ways;
@@ -113,12 +108,8 @@ static bool is_fresh(const struct saved_stack *stack, struct task_struct *task)
 	       !memcmp(&stack->regs, task_pt_regs(task), sizeof(stack->regs));
 }
 
-/**
- * pebs_callstack_save() - keep the call stack of a task that is leaving the CPU
- * @cpu: this CPU, with interrupts off
- * @task: the task
- */
-static void pebs_callstack_save(const struct pebs_cpu *cpu, struct task_struct *task)
+/* Keeps the call stack of a task that is leaving the CPU. */
+static void save_stack(const struct pebs_cpu *cpu, struct task_struct *task)
 {
 	struct stack_set *set = set_of(task);
 	struct saved_stack *stack;
@@ -136,12 +127,8 @@ static void pebs_callstack_save(const struct pebs_cpu *cpu, struct task_struct *
 	raw_spin_unlock(&set->lock);
 }
 
-/**
- * pebs_callstack_restore() - give a task its call stack back, if we still have it
- * @cpu: this CPU, with interrupts off and its branch records wiped
- * @task: the task that runs here next
- */
-static void pebs_callstack_restore(const struct pebs_cpu *cpu, struct task_struct *task)
+/* Gives a task its call stack back, if we still have it. The entries have been wiped. */
+static void restore_stack(const struct pebs_cpu *cpu, struct task_struct *task)
 {
 	struct stack_set *set = set_of(task);
 	const struct saved_stack *stack;
@@ -158,21 +145,28 @@ static void pebs_callstack_restore(const struct pebs_cpu *cpu, struct task_struc
 static void begin_task(const struct pebs_cpu *cpu, u64 control)
 {
 	pebs_lbr_wipe(&cpu->hw);
-	if (pebs_branch_is_call_stack(&cpu->pmu->caps.lbr, control))
-		pebs_callstack_restore(cpu, cpu->lbr_task);
+	if (pebs_branch_is_call_stack(&cpu->hw.caps->lbr, control))
+		restore_stack(cpu, cpu->lbr_task);
 }
 
-void pebs_lbr_change_filter(struct pebs_cpu *cpu, u64 control)
+/* Starts or changes the recording of branches, or stops it if @control is 0. */
+void pebs_lbr_stacks_set_filter(struct pebs_cpu *cpu, u64 control)
 {
+	pebs_assert_section(cpu);
+	pebs_assert(!in_nmi());
 	if (control)
 		begin_task(cpu, control);
 	pebs_lbr_set_filter(&cpu->hw, control);
 }
 
-void pebs_lbr_switch_task(struct pebs_cpu *cpu, struct task_struct *prev, struct task_struct *next)
+/* Hands the running branch records to the next task. The buffer has just been flushed. */
+void pebs_lbr_stacks_switch(struct pebs_cpu *cpu, struct task_struct *prev,
+			    struct task_struct *next)
 {
-	if (pebs_branch_is_call_stack(&cpu->pmu->caps.lbr, cpu->hw.lbr_control))
-		pebs_callstack_save(cpu, prev);
-	WRITE_ONCE(cpu->lbr_task, next);
+	pebs_assert_section(cpu);
+	pebs_assert(!in_nmi() && !(cpu->hw.enabled & cpu->hw.recording));
+	if (pebs_branch_is_call_stack(&cpu->hw.caps->lbr, cpu->hw.lbr_control))
+		save_stack(cpu, prev);
+	pebs_lbr_stacks_set_task(cpu, next);
 	begin_task(cpu, cpu->hw.lbr_control);
 }

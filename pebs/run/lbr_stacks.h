@@ -4,9 +4,15 @@
 
 #include "../state.h"
 
-int pebs_callstack_alloc(void);
-void pebs_callstack_free(void);
-void pebs_lbr_switch_task(struct pebs_cpu *cpu, struct task_struct *prev, struct task_struct *next);
-void pebs_lbr_change_filter(struct pebs_cpu *cpu, u64 control);
+int pebs_lbr_stacks_alloc(void);
+void pebs_lbr_stacks_free(void);
+void pebs_lbr_stacks_set_filter(struct pebs_cpu *cpu, u64 control);
+void pebs_lbr_stacks_switch(struct pebs_cpu *cpu, struct task_struct *prev,
+			    struct task_struct *next);
+
+static inline void pebs_lbr_stacks_set_task(struct pebs_cpu *cpu, struct task_struct *task)
+{
+	WRITE_ONCE(cpu->lbr_task, task);
+}
 
 #endif

@@ -8,7 +8,8 @@
  * first stops the counters and leaves no status behind; the last puts
  * GLOBAL_CTRL right.
  *
- * An NMI can meet us in three states:
+ * Documentation/design.rst walks through the races. An NMI can meet us in three
+ * states:
  *  - No section is open. It is served here.
  *  - A section is open. The status is acknowledged and noted, and the section's
  *    owner serves it on leaving.
@@ -18,11 +19,13 @@
  */
 #include <asm/nmi.h>
 
+#include "../hw/counters.h"
+#include "../hw/tsc.h"
+#include "../sample/drain.h"
+#include "../sample/output.h"
 #include "../sample/period.h"
 #include "commit.h"
-#include "../sample/drain.h"
 #include "nmi.h"
-#include "../sample/output.h"
 #include "timer.h"
 
 static void serve_overflow(struct pebs_cpu *cpu, struct pebs_event *pe, struct pt_regs *regs)
@@ -34,36 +37,30 @@ static void serve_overflow(struct pebs_cpu *cpu, struct pebs_event *pe, struct p
 	};
 	u64 start = pebs_now(), now;
 
-	pebs_count_update(cpu, pe);
+	pebs_period_update(cpu, pe);
 	/* Otherwise the bit is left from the counter's previous event. */
-	if (pe->per.left <= 0) {
+	if (pe->count.left <= 0) {
 		pebs_output_overflow(cpu, pe, regs);
-		pebs_count_next_period(cpu, pe);
+		pebs_period_next(cpu, pe);
 	}
 	now = pebs_now();
 	cost.ns = now - start;
-	pebs_count_review(cpu, pe, now, &cost);
+	pebs_period_update_throttle(cpu, pe, now, &cost);
 }
 
 static void serve(struct pebs_cpu *cpu, u64 status, struct pt_regs *regs)
 {
-	u64 overflowed = status & cpu->load.interrupting, now = pebs_now();
+	u64 overflowed = status & cpu->commit.interrupting, now = pebs_now();
 
-	pebs_enter(cpu);
-	cpu->hw.halted = true;
+	pebs_nmi_enter(cpu);
 	cpu->nmi.status = status;
 	if ((status & PEBS_STATUS_THRESHOLD) && (cpu->hw.enabled & cpu->hw.recording))
 		pebs_drain(cpu, regs);
 	while (overflowed)
 		serve_overflow(cpu, pebs_pop_event(cpu, &overflowed), regs);
 	cpu->nmi.status = 0;
-	if (unlikely((s64)(now - cpu->timer.punctual) > MAX_STARVATION))
-		pebs_timer_starved(cpu, now);
-
-	if (cpu->stale || (cpu->load.loaded & ~cpu->slots.started))
-		pebs_commit(cpu);
-	cpu->hw.halted = !cpu->hw.enabled;
-	WRITE_ONCE(cpu->section.busy, 0);
+	pebs_timer_check_starvation(cpu, now);
+	pebs_nmi_leave(cpu);
 }
 
 static int handle_late_pmi(struct pebs_cpu *cpu)
@@ -71,7 +68,7 @@ static int handle_late_pmi(struct pebs_cpu *cpu)
 	if (!cpu->nmi.late_pmi || !pebs_pmi_is_masked())
 		return NMI_DONE;
 	cpu->nmi.late_pmi = false;
-	cpu->nmi.in_nmi = true;
+	cpu->nmi.unfinished = true;
 	return NMI_HANDLED;
 }
 
@@ -80,33 +77,33 @@ static int first_handler(unsigned int type, struct pt_regs *regs)
 	struct pebs_cpu *cpu = pebs_this_cpu();
 	u64 status, raised;
 
-	if (!READ_ONCE(cpu->hold.owned))
+	if (!READ_ONCE(cpu->hold.held))
 		return handle_late_pmi(cpu);
 
-	cpu->nmi.in_nmi = true;
+	cpu->nmi.unfinished = true;
 	pebs_write_global_control(0);
 	status = pebs_read_status();
 	/* A recording counter's own overflow bit raises no interrupt, and means nothing. */
-	raised = status & (PEBS_STATUS_THRESHOLD | cpu->load.interrupting);
+	raised = status & (PEBS_STATUS_THRESHOLD | cpu->commit.interrupting);
 
-	if (READ_ONCE(cpu->section.busy)) {
+	if (READ_ONCE(cpu->section.depth)) {
 		pebs_freeze_recording(&cpu->hw);
-		atomic64_or(raised, &cpu->section.deferred);
+		pebs_nmi_defer(cpu, raised);
 	} else if (raised) {
 		serve(cpu, status, regs);
 	}
-	/* Last, because it thaws the branch records. */
+	/* This comes last, because it thaws the branch records. */
 	if (status)
 		pebs_acknowledge(status);
 
 	if (!raised && !pebs_pmi_is_masked())
 		return NMI_DONE;
-	cpu->stats[PEBS_INTERRUPTS]++;
+	pebs_add_stat(cpu, PEBS_INTERRUPTS, 1);
 	return NMI_HANDLED;
 }
 
 /*
- * While we own the CPU, the driver's handler has unmasked the interrupt, in the
+ * While we hold the CPU, the driver's handler has unmasked the interrupt, in the
  * order that the core needs. If it is masked again, the next one is due already,
  * and unmasking would let a third in that nothing explains.
  */
@@ -114,11 +111,11 @@ static int last_handler(unsigned int type, struct pt_regs *regs)
 {
 	struct pebs_cpu *cpu = pebs_this_cpu();
 
-	if (!cpu->nmi.in_nmi)
+	if (!cpu->nmi.unfinished)
 		return NMI_DONE;
-	cpu->nmi.in_nmi = false;
+	cpu->nmi.unfinished = false;
 
-	if (!cpu->hold.owned) {
+	if (!cpu->hold.held) {
 		pebs_unmask_pmi();
 		return NMI_DONE;
 	}
@@ -128,11 +125,6 @@ static int last_handler(unsigned int type, struct pt_regs *regs)
 	return NMI_DONE;
 }
 
-/**
- * pebs_nmi_init() - register the handlers
- *
- * Return: 0 or an error.
- */
 int pebs_nmi_init(void)
 {
 	int err = register_nmi_handler(NMI_LOCAL, last_handler, 0, "pebs-last");
@@ -145,9 +137,7 @@ int pebs_nmi_init(void)
 	return err;
 }
 
-/**
- * pebs_nmi_exit() - remove the handlers, and wait until none is running
- */
+/* This also waits until no handler is running. */
 void pebs_nmi_exit(void)
 {
 	unregister_nmi_handler(NMI_LOCAL, "pebs");

@@ -11,8 +11,8 @@
 #include <linux/tracepoint.h>
 
 #include "../hw/buffer.h"
-#include "commit.h"
 #include "../hw/lbr.h"
+#include "commit.h"
 #include "lbr_stacks.h"
 #include "switch.h"
 
@@ -29,7 +29,7 @@ static noinline void switch_branches(struct pebs_cpu *cpu, struct task_struct *p
 {
 	pebs_enter(cpu);
 	pebs_flush(cpu);
-	pebs_lbr_switch_task(cpu, prev, next);
+	pebs_lbr_stacks_switch(cpu, prev, next);
 	pebs_leave(cpu);
 }
 
@@ -41,10 +41,10 @@ static void on_switch(void *data, bool preempt, struct task_struct *prev, struct
 
 	if (cpu->hw.lbr_control)
 		switch_branches(cpu, prev, next);
-	else if (cpu->hw.recording && cpu->hw.ops->fill(&cpu->hw))
+	else if (cpu->hw.recording && pebs_buffer_fill(&cpu->hw))
 		drain_for_task(cpu);
 	/* A cgroup's event can start the branch records while @prev is still current. */
-	WRITE_ONCE(cpu->lbr_task, next);
+	pebs_lbr_stacks_set_task(cpu, next);
 }
 
 /* A thread can be reaped before its last switch, and has no id in a namespace after that. */
@@ -89,12 +89,8 @@ static void __init match_tracepoint(struct tracepoint *tracepoint, void *data)
 		probe->tracepoint = tracepoint;
 }
 
-/**
- * pebs_tasks_init() - find the tracepoints, which are not exported
- *
- * Return: 0 or -ENODEV.
- */
-int __init pebs_tasks_init(void)
+/* Finds the tracepoints, which are not exported. */
+int __init pebs_switch_init(void)
 {
 	struct probe *probe;
 
@@ -116,15 +112,11 @@ static void detach_first(unsigned int count)
 
 static void note_current(void *unused)
 {
-	pebs_this_cpu()->lbr_task = current;
+	pebs_lbr_stacks_set_task(pebs_this_cpu(), current);
 }
 
-/**
- * pebs_tasks_attach() - start following task switches. May sleep.
- *
- * Return: 0 or an error.
- */
-int pebs_tasks_attach(void)
+/* Starts following task switches. It may sleep. */
+int pebs_switch_attach(void)
 {
 	unsigned int i;
 	int err;
@@ -140,10 +132,8 @@ int pebs_tasks_attach(void)
 	return 0;
 }
 
-/**
- * pebs_tasks_detach() - stop following them. A probe may still be running.
- */
-void pebs_tasks_detach(void)
+/* A probe may still be running when this returns. */
+void pebs_switch_detach(void)
 {
 	detach_first(ARRAY_SIZE(probes));
 }

@@ -2,8 +2,8 @@
 #ifndef PEBS_RUN_SWITCH_H
 #define PEBS_RUN_SWITCH_H
 
-int pebs_tasks_init(void);
-int pebs_tasks_attach(void);
-void pebs_tasks_detach(void);
+int pebs_switch_init(void);
+int pebs_switch_attach(void);
+void pebs_switch_detach(void);
 
 #endif

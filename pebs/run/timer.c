@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What no interrupt announces: a batch growing old, the end of a throttle, a
- * lost interrupt, and registers that someone else has written.
+ * A timer looks for what no interrupt announces: a batch growing old, the end of
+ * a throttle, a lost interrupt, and registers that someone else has written.
  *
  * The timer starts with a CPU's first event and stops when it finds none, so a
  * task switch never has to cancel it.
  */
+#include "../hw/counters.h"
+#include "../hw/tsc.h"
 #include "../sample/period.h"
 #include "commit.h"
 #include "timer.h"
@@ -15,14 +17,17 @@
 #define AUDIT_INTERVAL	(100 * NSEC_PER_MSEC)
 #define TIMER_MODE	HRTIMER_MODE_REL_PINNED_HARD
 
+#define STARVING_INTERRUPTS	32
+#define STARVATION_PENALTY	(3 * PEBS_MAX_STARVATION)
+
 /* A bit that is still set with interrupts taken as usual was never announced. */
 static void recover_lost_interrupt(struct pebs_cpu *cpu)
 {
 	u64 status = pebs_read_status() & (PEBS_STATUS_THRESHOLD | PEBS_STATUS_LBR_FROZEN |
-					   cpu->load.interrupting);
+					   cpu->commit.interrupting);
 
 	if (status) {
-		pebs_unload(cpu, cpu->hw.recording | cpu->load.interrupting);
+		pebs_unprogram(cpu, cpu->hw.recording | cpu->commit.interrupting);
 		pebs_acknowledge(status);
 	}
 }
@@ -40,18 +45,18 @@ static bool registers_changed(struct pebs_cpu *cpu, u64 now)
 
 static void repair_registers(struct pebs_cpu *cpu)
 {
-	u64 counters = cpu->load.loaded;
+	u64 counters = cpu->commit.programmed;
 
 	pebs_halt(&cpu->hw);
-	pebs_unload(cpu, counters);
+	pebs_unprogram(cpu, counters);
 	pebs_rewrite_controls(&cpu->hw);
 	pebs_unmask_pmi();
-	cpu->stats[PEBS_REPAIRS]++;
+	pebs_add_stat(cpu, PEBS_REPAIRS, 1);
 	while (counters) {
 		struct pebs_event *pe = pebs_pop_event(cpu, &counters);
 
 		if (pe->event)
-			pebs_count_loss(pe, 1);
+			pebs_report_loss(pe, 1);
 	}
 }
 
@@ -77,19 +82,19 @@ static enum hrtimer_restart on_timer(struct hrtimer *timer)
 	if (registers_changed(cpu, now))
 		repair_registers(cpu);
 	/* KVM skips its exit tracepoint if an entry fails. */
-	cpu->load.in_guest = false;
-	pebs_disable_counters(&cpu->hw, cpu->hw.enabled & cpu->load.guest_only);
+	if (cpu->commit.in_guest)
+		pebs_set_guest_mode(cpu, false);
 
 	/* In frequency mode the tick has drained lately. */
 	if (age >= MAX_BATCH_AGE / 2) {
 		pebs_flush(cpu);
 		age = 0;
 	}
-	for (counters = cpu->load.loaded & ~cpu->hw.recording; counters;) {
+	for (counters = cpu->commit.programmed & ~cpu->hw.recording; counters;) {
 		struct pebs_event *pe = pebs_pop_event(cpu, &counters);
 
-		pebs_count_update(cpu, pe);
-		pebs_count_review(cpu, pe, pebs_now(), NULL);
+		pebs_period_update(cpu, pe);
+		pebs_period_update_throttle(cpu, pe, pebs_now(), NULL);
 	}
 	recover_lost_interrupt(cpu);
 	pebs_leave(cpu);
@@ -99,46 +104,36 @@ static enum hrtimer_restart on_timer(struct hrtimer *timer)
 	return HRTIMER_RESTART;
 }
 
-/**
- * pebs_timer_init() - prepare a CPU's timer
- * @cpu: any CPU
- */
 void pebs_timer_init(struct pebs_cpu *cpu)
 {
 	pebs_hrtimer_setup(&cpu->timer.hrtimer, TIMER_MODE, on_timer);
 }
 
-/**
- * pebs_timer_start() - set the timer to fire after the longest age of a batch
- * @cpu: this CPU, with interrupts off but not in NMI context
- */
+/* Sets the timer to fire after the longest age of a batch. */
 void pebs_timer_start(struct pebs_cpu *cpu)
 {
+	pebs_assert_local(cpu);
+	pebs_assert(!in_nmi());
 	cpu->timer.running = true;
 	note_punctual(cpu, pebs_now());
 	cpu->timer.due = cpu->timer.punctual + MAX_BATCH_AGE;
 	hrtimer_start(&cpu->timer.hrtimer, ns_to_ktime(MAX_BATCH_AGE), TIMER_MODE);
 }
 
-/**
- * pebs_timer_postpone() - spare the CPU an interrupt that would find nothing to do
- * @cpu: this CPU, in an open section, whose buffer the tick has just drained
- */
+/* Spares the CPU an interrupt that would find nothing to do, since the tick has just drained. */
 void pebs_timer_postpone(struct pebs_cpu *cpu)
 {
-	u64 polled = cpu->load.loaded & ~cpu->hw.recording;
+	u64 polled = cpu->commit.programmed & ~cpu->hw.recording;
 
 	if (cpu->slots.aux_users)
-		polled &= ~BIT_ULL(cpu->slots.helper.counter);
-	if (!polled && cpu->timer.running && cpu->drain.drained - cpu->timer.audited < AUDIT_INTERVAL &&
+		polled &= ~BIT_ULL(cpu->slots.aux.counter);
+	if (!polled && cpu->timer.running &&
+	    cpu->drain.drained - cpu->timer.audited < AUDIT_INTERVAL &&
 	    cpu->timer.due - cpu->drain.drained < TICK_NSEC + NSEC_PER_MSEC)
 		pebs_timer_start(cpu);
 }
 
-/**
- * pebs_timer_cancel() - stop a CPU's timer
- * @cpu: one on which nothing is usable
- */
+/* Stops the timer of a CPU on which nothing is usable. */
 void pebs_timer_cancel(struct pebs_cpu *cpu)
 {
 	hrtimer_cancel(&cpu->timer.hrtimer);
@@ -147,21 +142,15 @@ void pebs_timer_cancel(struct pebs_cpu *cpu)
 
 /*
  * The rate limit sees only the time in our own code. If interrupts keep coming
- * and the timer has not been on time for this long, they are starving the CPU
- * all the same, and are throttled whatever the limits.
+ * while the timer is late, they are throttled whatever the limits.
  */
-#define STARVING_INTERRUPTS	32
-
-noinline void pebs_timer_starved(struct pebs_cpu *cpu, u64 now)
+void pebs_timer_starved(struct pebs_cpu *cpu, u64 now)
 {
-	u64 counters = cpu->hw.recording | cpu->load.interrupting;
+	u64 counters = cpu->hw.recording | cpu->commit.interrupting;
 
 	if (++cpu->timer.late_interrupts < STARVING_INTERRUPTS)
 		return;
-	cpu->timer.punctual = now;
-	cpu->timer.late_interrupts = 0;
-	cpu->stale |= counters;
+	note_punctual(cpu, now);
 	while (counters)
-		pebs_pop_event(cpu, &counters)->throttle.budget.interrupts += 3 * MAX_STARVATION;
+		pebs_period_force_throttle(cpu, pebs_pop_event(cpu, &counters), STARVATION_PENALTY);
 }
-

@@ -9,7 +9,6 @@
 #include <linux/pid_namespace.h>
 #include <linux/uaccess.h>
 
-#include "period.h"
 #include "../hw/lbr.h"
 #include "output.h"
 #include "pt_regs.h"
@@ -26,10 +25,7 @@
 #define MAX_CLOCK_TICKS	4096
 #define CLOCK_ATTEMPTS	3
 
-/**
- * pebs_output_init() - fill in what is the same in all of an event's samples
- * @pe: a new event
- */
+/* Fills in what is the same in all of a new event's samples. */
 void pebs_output_init(struct pebs_event *pe)
 {
 	struct perf_event *event = pe->event;
@@ -41,7 +37,7 @@ void pebs_output_init(struct pebs_event *pe)
 		pe->out.fields |= PERF_SAMPLE_WEIGHT_TYPE;
 }
 
-/* As the core does, but for a task that has been reaped while its records waited. */
+/* This follows the core, except for a task that has been reaped while its records waited. */
 static u32 task_id(struct pid_namespace *namespace, enum pid_type type)
 {
 	if (namespace == &init_pid_ns)
@@ -69,10 +65,7 @@ static void anchor_time(struct pebs_event *pe)
 	pe->out.anchor_tsc = before + (after - before) / 2;
 }
 
-/**
- * pebs_output_begin() - fill in what is the same in an event's samples of one drain
- * @pe: the event
- */
+/* Fills in what is the same in an event's samples of one drain. */
 void pebs_output_begin(struct pebs_event *pe)
 {
 	struct perf_event *event = pe->event;
@@ -83,21 +76,17 @@ void pebs_output_begin(struct pebs_event *pe)
 	pe->out.sample.cpu_entry.cpu = smp_processor_id();
 	pebs_sample_reset(&pe->out.sample, pe->out.fields);
 	anchor_time(pe);
-	pe->out.plain = !(event->attr.sample_type & ~PEBS_RECORD_ONLY_FIELDS) && !pebs_output_is_watched(pe);
+	pe->out.kernel_records = 0;
+	pe->out.record_only = !(event->attr.sample_type & ~PEBS_RECORD_ONLY_FIELDS) &&
+			      !pebs_output_is_watched(pe);
 }
 
-/**
- * pebs_output_weight() - a record's latencies, laid out as the built-in driver does
- * @cpu: this CPU
- * @pe: the event
- * @record: one with the memory part
- *
- * Return: the value for either kind of weight.
- */
+/* Returns a record's latencies for either kind of weight, as the built-in driver lays them out. */
 u64 pebs_output_weight(const struct pebs_cpu *cpu, const struct pebs_event *pe, const void *record)
 {
-	const struct pebs_record_access *access = record + cpu->hw.buffer.layout.access;
-	const struct pebs_caps *caps = &cpu->pmu->caps;
+	const struct pebs_layout *layout = &cpu->drain.layout;
+	const struct pebs_record_access *access = record + layout->access;
+	const struct pebs_caps *caps = cpu->hw.caps;
 	union perf_sample_weight weight = {};
 
 	if (caps->latency == PEBS_LATENCY_SPLIT) {
@@ -112,7 +101,7 @@ u64 pebs_output_weight(const struct pebs_cpu *cpu, const struct pebs_event *pe, 
 	if (pe->event->attr.sample_type & PERF_SAMPLE_WEIGHT)
 		return weight.var1_dw;
 	if (pebs_is_architectural(caps) || caps->retire_latency)
-		weight.var3_w = pebs_retire_latency(caps->format, record, &cpu->hw.buffer.layout);
+		weight.var3_w = pebs_retire_latency(caps->format, record, layout);
 	return weight.full;
 }
 
@@ -139,7 +128,7 @@ static size_t read_code(u64 address, u8 *code, size_t size)
 	return copy_from_kernel_nofault(code, (void *)address, size) ? 0 : size;
 }
 
-/* They are handed to the next task a little before it becomes current. */
+/* The branch records go to the next task a little before it becomes current. */
 static inline bool pebs_lbr_belongs_to_current(const struct pebs_cpu *cpu)
 {
 	return READ_ONCE(cpu->lbr_task) == current;
@@ -148,6 +137,7 @@ static inline bool pebs_lbr_belongs_to_current(const struct pebs_cpu *cpu)
 static void add_branches(struct pebs_cpu *cpu, struct pebs_event *pe,
 			 const struct pebs_record_branch *branches, unsigned int count)
 {
+	const struct pebs_branch_filter *filter = &pe->config.branches;
 	struct perf_branch_stack *stack = (void *)cpu->out.branch_stack;
 	size_t size = sizeof(stack->nr);
 
@@ -156,8 +146,8 @@ static void add_branches(struct pebs_cpu *cpu, struct pebs_event *pe,
 
 	if (!pebs_lbr_belongs_to_current(cpu))
 		count = 0;
-	stack->nr = pebs_branch_decode(&cpu->pmu->caps.lbr, &pe->config.branches, branches, count,
-				       read_code, stack->entries);
+	stack->nr = pebs_branch_decode(&cpu->hw.caps->lbr, filter, branches, count, read_code,
+				       stack->entries);
 	stack->hw_idx = -1;
 	if (branch_sample_hw_index(pe->event))
 		size += sizeof(stack->hw_idx);
@@ -183,7 +173,8 @@ static void add_known_chain(struct pebs_cpu *cpu, struct pebs_event *pe)
 		return;
 	}
 	pe->out.sample.callchain = (void *)cpu->out.chain;
-	pebs_sample_add(&pe->out.sample, PERF_SAMPLE_CALLCHAIN, (1 + cpu->out.chain[0]) * sizeof(u64));
+	pebs_sample_add(&pe->out.sample, PERF_SAMPLE_CALLCHAIN,
+			(1 + cpu->out.chain[0]) * sizeof(u64));
 }
 
 static void emit(struct pebs_cpu *cpu, struct pebs_event *pe, struct pt_regs *regs)
@@ -193,7 +184,7 @@ static void emit(struct pebs_cpu *cpu, struct pebs_event *pe, struct pt_regs *re
 	event->pending_kill = POLL_IN;
 	if (atomic_read(&event->event_limit) && atomic_dec_and_test(&event->event_limit)) {
 		event->pending_kill = POLL_HUP;
-		cpu->slots.started &= ~BIT_ULL(pe->counter);
+		pebs_slot_stop(cpu, pe);
 		pebs_disable_inatomic(event);
 	}
 
@@ -205,28 +196,23 @@ static void emit(struct pebs_cpu *cpu, struct pebs_event *pe, struct pt_regs *re
 	}
 }
 
-/**
- * pebs_output_rich() - complete and deliver a sample that is not plain
- * @cpu: this CPU
- * @pe: the event, whose sample has the plain fields
- * @record: the record
- * @regs: the registers at the buffer's interrupt, or NULL
- *
- * Return: what became of the record.
+/*
+ * Completes and delivers a sample that needs more than its record, and returns
+ * what became of it. @regs are the registers at the buffer's interrupt, or NULL.
  */
 enum pebs_stat pebs_output_rich(struct pebs_cpu *cpu, struct pebs_event *pe, const void *record,
 				struct pt_regs *regs)
 {
-	const struct pebs_layout *layout = &cpu->hw.buffer.layout;
+	const struct pebs_layout *layout = &cpu->drain.layout;
 	u64 fields = pe->event->attr.sample_type;
 
 	/* Its refresh limit ran out earlier in this drain. */
-	if (!(cpu->slots.started & BIT_ULL(pe->counter)))
+	if (!pebs_slot_is_started(cpu, pe))
 		return PEBS_DROPPED_STOPPED;
 
 	pebs_sample_reset(&pe->out.sample, pe->out.fields);
 	if (fields & PERF_SAMPLE_READ)
-		pebs_count_publish(pe);
+		pebs_period_publish(pe);
 	if (fields & PERF_SAMPLE_TRANSACTION)
 		add_transaction(pe, record, layout);
 	if (fields & PERF_SAMPLE_BRANCH_STACK)
@@ -237,19 +223,15 @@ enum pebs_stat pebs_output_rich(struct pebs_cpu *cpu, struct pebs_event *pe, con
 	return PEBS_DELIVERED;
 }
 
-/**
- * pebs_output_overflow() - deliver the sample of an event that is not precise
- * @cpu: this CPU, in NMI context
- * @pe: the event
- * @regs: the registers at the interrupt
- */
+/* Delivers the sample of an imprecise event, in NMI context. */
 void pebs_output_overflow(struct pebs_cpu *cpu, struct pebs_event *pe, struct pt_regs *regs)
 {
-	perf_sample_data_init(&pe->out.sample, 0, pe->per.current_length);
+	perf_sample_data_init(&pe->out.sample, 0, pe->count.this_period);
 	if (pe->config.needs.branch_control)
-		add_branches(cpu, pe, cpu->out.branches, pebs_lbr_read(&cpu->hw, cpu->out.branches));
+		add_branches(cpu, pe, cpu->out.branches,
+			     pebs_lbr_read(&cpu->hw, cpu->out.branches));
 
-	WRITE_ONCE(cpu->out.delivering, true);
+	pebs_output_set_delivering(cpu, true);
 	emit(cpu, pe, pebs_regs_for_overflow(cpu, pe, regs));
-	WRITE_ONCE(cpu->out.delivering, false);
+	pebs_output_set_delivering(cpu, false);
 }

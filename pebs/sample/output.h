@@ -5,8 +5,9 @@
 #include <linux/hash.h>
 
 #include "../../omr/omr.h"
-#include "../hw/msr.h"
+#include "../hw/tsc.h"
 #include "../state.h"
+#include "period.h"
 
 void pebs_output_init(struct pebs_event *pe);
 void pebs_output_begin(struct pebs_event *pe);
@@ -15,7 +16,15 @@ enum pebs_stat pebs_output_rich(struct pebs_cpu *cpu, struct pebs_event *pe, con
 				struct pt_regs *regs);
 void pebs_output_overflow(struct pebs_cpu *cpu, struct pebs_event *pe, struct pt_regs *regs);
 
-/* These come after the open, with no callback, and want to see each sample as it is made. */
+static inline void pebs_output_set_delivering(struct pebs_cpu *cpu, bool delivering)
+{
+	WRITE_ONCE(cpu->out.delivering, delivering);
+}
+
+/*
+ * A refresh limit, signals and BPF programs want to see each sample as it is made.
+ * They come after the open, with no callback.
+ */
 static inline bool pebs_output_is_watched(const struct pebs_event *pe)
 {
 	struct perf_event *event = pe->event;
@@ -37,7 +46,7 @@ static __always_inline void pebs_output_sample(struct pebs_event *pe, struct pt_
 	handler(pe->event, &pe->out.sample, regs);
 }
 
-/* No core's word has a field above bit 15. */
+/* Decodes a data-source word, which has no field above bit 15 on any core. */
 static __always_inline u64 pebs_output_source(struct pebs_cpu *cpu, enum omr_access access,
 					      u16 word)
 {
@@ -46,7 +55,7 @@ static __always_inline u64 pebs_output_source(struct pebs_cpu *cpu, enum omr_acc
 
 	if (unlikely(cached->key != key)) {
 		cached->key = key;
-		cached->value = omr_decode(cpu->pmu->caps.core->source, access, word);
+		cached->value = omr_decode(cpu->hw.caps->core->source, access, word);
 	}
 	return cached->value;
 }
@@ -54,7 +63,7 @@ static __always_inline u64 pebs_output_source(struct pebs_cpu *cpu, enum omr_acc
 static __always_inline void pebs_output_access(struct pebs_cpu *cpu, struct pebs_event *pe,
 					       const void *record)
 {
-	const struct pebs_layout *layout = &cpu->hw.buffer.layout;
+	const struct pebs_layout *layout = &cpu->drain.layout;
 	const struct pebs_record_access *access = record + layout->access;
 	u64 address = *(const u64 *)(record + layout->address);
 
@@ -79,13 +88,12 @@ pebs_output_record(struct pebs_cpu *cpu, struct pebs_event *pe, const void *reco
 	struct pt_regs *bare = &cpu->out.bare_regs[0];
 	u64 level = PEBS_SELECT_USER, age;
 
-	if (unlikely(!pe->batch.records++))
+	if (unlikely(!pe->count.records))
 		pebs_output_begin(pe);
-	sample->period = pe->per.current_length;
-	pe->per.current_length = pe->per.length;
+	sample->period = pebs_period_add_record(pe);
 
 	if (pebs_is_kernel_address(basic->ip)) {
-		pe->batch.kernel_records++;
+		pe->out.kernel_records++;
 		bare = &cpu->out.bare_regs[1];
 		level = PEBS_SELECT_KERNEL;
 	}
@@ -97,7 +105,7 @@ pebs_output_record(struct pebs_cpu *cpu, struct pebs_event *pe, const void *reco
 	sample->time = pe->out.anchor_ns - min(age, pe->out.max_age);
 	if (pe->config.parts & PEBS_PART_MEMORY)
 		pebs_output_access(cpu, pe, record);
-	if (unlikely(!pe->out.plain))
+	if (unlikely(!pe->out.record_only))
 		return pebs_output_rich(cpu, pe, record, regs);
 
 	bare->ip = sample->ip;

@@ -1,127 +1,124 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * An event's count and period. All of it runs in an open section.
- *
- * A counter is loaded negative and counts up. Between two readings there were
- * new - old events, plus a period for each record, since the hardware reloads
- * the counter as it writes one.
+ * An event's count, period and throttle. This file reads and writes the counter
+ * and tells perf the result; lib/count.c, frequency.c and throttle.c do the sums.
  */
-#include <linux/math64.h>
-
-#include "../hw/buffer.h"
+#include "../hw/counters.h"
+#include "../hw/tsc.h"
 #include "period.h"
-#include "../hw/msr.h"
-
-/* A record can follow its overflow by a few events. After this many it is not coming. */
-#define MAX_RECORD_DELAY	256
-
-/* Linux never loads an interrupting counter closer to its overflow. */
-#define MIN_INTERRUPT_DISTANCE	2
 
 struct pebs_limits pebs_limits __read_mostly;
 
-/* Hours of any event. A counting event starts twice as far from zero. */
-static s64 max_period(const struct pebs_caps *caps)
+static void request_reload(struct pebs_cpu *cpu, const struct pebs_event *pe)
 {
-	return BIT_ULL(caps->width - 2);
-}
-
-static void mark_stale(struct pebs_cpu *cpu, const struct pebs_event *pe)
-{
-	cpu->stale |= BIT_ULL(pe->counter);
+	pebs_request_reload(cpu, BIT_ULL(pe->counter));
 }
 
 static u64 clamp_period(const struct pebs_event *pe, const struct pebs_caps *caps, u64 period)
 {
-	return clamp_t(u64, period, pe->config.min_period, max_period(caps));
+	return clamp_t(u64, period, pe->config.min_period, pebs_max_period(caps->width));
 }
 
-/**
- * pebs_count_set_period() - begin a new period of a given length
- * @pe: an event that is not loaded, or that is about to be loaded afresh
- * @caps: its core's
- * @period: the length
+static void set_period(struct pebs_event *pe, const struct pebs_caps *caps, u64 period)
+{
+	pebs_count_set_period(&pe->count, clamp_period(pe, caps, period));
+}
+
+/* Gives a new event its first period. */
+void pebs_period_init(struct pebs_event *pe, const struct pebs_caps *caps)
+{
+	const struct perf_event_attr *attr = &pe->event->attr;
+
+	if (attr->freq && attr->sample_freq)
+		set_period(pe, caps, pebs_frequency_first_period(attr->sample_freq));
+	else if (attr->sample_period)
+		set_period(pe, caps, attr->sample_period);
+}
+
+/* The parent may be running on another CPU. If it has run, its period is better than a guess. */
+void pebs_period_inherit(struct pebs_event *pe, const struct pebs_caps *caps,
+			 const struct pebs_event *parent)
+{
+	pebs_period_init(pe, caps);
+	if (pe->count.period && pe->event->attr.freq)
+		set_period(pe, caps, READ_ONCE(parent->count.period));
+	pe->rate.frequency.past_events = READ_ONCE(parent->rate.frequency.past_events);
+	pe->rate.frequency.past_ns = READ_ONCE(parent->rate.frequency.past_ns);
+}
+
+/*
+ * Takes up what an ioctl has changed while the event was stopped. The core
+ * announces a new fixed period by zeroing period_left. In frequency mode the
+ * period is ours to keep, and the core's own adjustments are ignored.
  */
-void pebs_count_set_period(struct pebs_event *pe, const struct pebs_caps *caps, u64 period)
+void pebs_period_follow_attr(struct pebs_event *pe, const struct pebs_caps *caps)
 {
-	pe->per.length = clamp_period(pe, caps, period);
-	pe->per.current_length = pe->per.length;
-	pe->per.left = pe->per.length;
+	struct perf_event *event = pe->event;
+
+	if (event->attr.freq) {
+		pe->rate.hertz = event->attr.sample_freq;
+	} else if (pe->count.period && !local64_read(&event->hw.period_left)) {
+		set_period(pe, caps, event->attr.sample_period);
+		local64_set(&event->hw.period_left, pe->count.period);
+	}
 }
 
-static bool window_is_overdue(const struct pebs_event *pe)
+/* The event has got a counter, so its running time goes on from now. */
+void pebs_period_resume(struct pebs_event *pe)
 {
-	u64 samples = pebs_frequency_window_samples(&pe->per.frequency, pe->per.hertz);
-
-	return pe->per.frequency.ns >= PEBS_LONGEST_WINDOW ||
-	       2 * pe->per.frequency.events >= samples * pe->per.length;
+	if (pe->count.period)
+		pe->rate.since = pebs_now();
 }
 
 static void follow_frequency(struct pebs_event *pe, const struct pebs_caps *caps)
 {
-	s64 excess;
+	struct pebs_event_rate *rate = &pe->rate;
+	u64 period = pe->count.period;
 
-	if (pe->per.frequency.ns < PEBS_SHORTEST_WINDOW && !window_is_overdue(pe))
+	if (!pebs_frequency_window_may_end(&rate->frequency, rate->hertz, period))
 		return;
-	pe->per.length = pebs_frequency_next_period(&pe->per.frequency, pe->per.hertz, pe->per.length);
-	pe->per.length = clamp_period(pe, caps, pe->per.length);
-	excess = pe->per.left - pe->per.length;
-	if (excess > 0) {
-		pe->per.left -= excess;
-		pe->per.current_length -= excess;
-	}
+	period = pebs_frequency_next_period(&rate->frequency, rate->hertz, period);
+	pebs_count_change_period(&pe->count, clamp_period(pe, caps, period));
 }
 
 static enum pebs_mode choose_mode(struct pebs_cpu *cpu, struct pebs_event *pe)
 {
-	bool throttled = pebs_budget_is_exceeded(&pe->throttle.budget);
+	bool throttled = pebs_budget_is_exceeded(&pe->rate.budget);
 
-	if (throttled && !pe->throttle.throttled)
-		cpu->stats[PEBS_THROTTLES]++;
-	pe->throttle.throttled = throttled;
+	if (throttled && !pe->rate.throttled)
+		pebs_add_stat(cpu, PEBS_THROTTLES, 1);
+	pe->rate.throttled = throttled;
 	if (throttled)
 		return PEBS_COUNTING;
 	return pe->config.precise ? PEBS_RECORDING : PEBS_INTERRUPTING;
 }
 
-static void write_counter(struct pebs_cpu *cpu, struct pebs_event *pe)
+static __always_inline void start_counter(struct pebs_cpu *cpu, struct pebs_event *pe,
+					  enum pebs_mode mode)
 {
-	const struct pebs_caps *caps = &cpu->pmu->caps;
+	const struct pebs_caps *caps = cpu->hw.caps;
 
-	if (pe->count.mode == PEBS_COUNTING)
-		pe->count.value = 1 - 2 * max_period(caps);
-	else if (pe->count.mode == PEBS_INTERRUPTING)
-		pe->count.value = -max_t(s64, pe->per.left, MIN_INTERRUPT_DISTANCE);
-	else
-		pe->count.value = -pe->per.left;
-	pebs_write_counter(caps, pe->counter, pe->count.value);
+	pebs_assert_section(cpu);
+	pebs_write_counter(caps, pe->counter, pebs_count_start(&pe->count, mode, caps->width));
 }
 
-/**
- * pebs_count_load() - choose an event's mode and period, and write its counter
- * @cpu: this CPU
- * @pe: an event that has a counter, and is not loaded
- */
-void pebs_count_load(struct pebs_cpu *cpu, struct pebs_event *pe)
+/* Chooses the mode and the period of an event that is not programmed, and writes its counter. */
+void pebs_period_program(struct pebs_cpu *cpu, struct pebs_event *pe)
 {
-	if (pe->per.hertz)
-		follow_frequency(pe, &cpu->pmu->caps);
-	pe->count.mode = pe->per.length ? choose_mode(cpu, pe) : PEBS_COUNTING;
-	pe->per.reload = 0;
-	if (pe->count.mode == PEBS_RECORDING) {
-		/* An overflow that had no record yet gets one from the next event. */
-		if (pe->per.left < 1) {
-			pe->per.current_length += 1 - pe->per.left;
-			pe->per.left = 1;
-		}
-		if (pe->per.length <= PEBS_MAX_RELOAD)
-			pe->per.reload = pe->per.length;
-	}
-	write_counter(cpu, pe);
+	if (pe->rate.hertz)
+		follow_frequency(pe, cpu->hw.caps);
+	start_counter(cpu, pe, pe->count.period ? choose_mode(cpu, pe) : PEBS_COUNTING);
+}
+
+/* Restarts an interrupting counter after its sample. */
+void pebs_period_next(struct pebs_cpu *cpu, struct pebs_event *pe)
+{
+	pebs_count_add_overflow(&pe->count);
+	start_counter(cpu, pe, PEBS_INTERRUPTING);
 }
 
 /* An NMI moves status bits into @deferred, so the register is read before that. */
-static bool has_overflowed(struct pebs_cpu *cpu, const struct pebs_event *pe)
+static bool has_overflowed(const struct pebs_cpu *cpu, const struct pebs_event *pe)
 {
 	u64 bit = BIT_ULL(pe->counter);
 
@@ -129,164 +126,118 @@ static bool has_overflowed(struct pebs_cpu *cpu, const struct pebs_event *pe)
 	       (atomic64_read(&cpu->section.deferred) & bit);
 }
 
-/* The built-in driver zeroes counters that it once used, for the sake of RDPMC's users. */
-static bool was_zeroed(struct pebs_cpu *cpu, const struct pebs_event *pe, s64 value)
+static bool was_zeroed(const struct pebs_cpu *cpu, const struct pebs_event *pe, s64 value)
 {
-	if (pe->count.mode == PEBS_COUNTING)
-		return true;
-	if (pe->count.mode == PEBS_RECORDING &&
-	    (!pe->per.reload || value < MAX_RECORD_DELAY || cpu->hw.buffer.full))
-		return false;
-	return !has_overflowed(cpu, pe);
+	return pebs_count_looks_zeroed(&pe->count, value, cpu->hw.buffer.full) &&
+	       (pe->count.mode == PEBS_COUNTING || !has_overflowed(cpu, pe));
 }
 
-/* What it counted between the last reading or reload and the zeroing is gone. */
 static noinline void repair_zeroed(struct pebs_cpu *cpu, struct pebs_event *pe, s64 value)
 {
-	pe->count.uncounted += value - pe->count.value - max_t(s64, pe->per.reload, -pe->count.value);
-	pe->count.value = value;
-	pe->count.zeroed = true;
-	pe->per.current_length = pe->per.length;
-	pe->per.left = pe->per.length;
-	pebs_count_loss(pe, 1);
-	cpu->stats[PEBS_REPAIRS]++;
-	mark_stale(cpu, pe);
+	pebs_count_recover_zeroed(&pe->count, value);
+	pebs_report_loss(pe, 1);
+	pebs_add_stat(cpu, PEBS_REPAIRS, 1);
+	request_reload(cpu, pe);
 }
 
-/**
- * pebs_count_read() - read an event's counter
- * @cpu: this CPU
- * @pe: a loaded event. If it records, its count is whole only after a drain.
- */
-void pebs_count_read(struct pebs_cpu *cpu, struct pebs_event *pe)
+/* Reads a programmed event's counter. If it records, its count is whole only after a drain. */
+void pebs_period_read(struct pebs_cpu *cpu, struct pebs_event *pe)
 {
-	s64 value = pebs_read_counter(&cpu->pmu->caps, pe->counter);
+	s64 value = pebs_read_counter(cpu->hw.caps, pe->counter);
 
-	if (value >= 0 && pe->count.value < 0 && was_zeroed(cpu, pe, value)) {
+	pebs_assert_section(cpu);
+	pebs_assert(cpu->commit.programmed & BIT_ULL(pe->counter));
+	if (unlikely(value >= 0) && pe->count.value < 0 && was_zeroed(cpu, pe, value))
 		repair_zeroed(cpu, pe, value);
-		return;
-	}
-	pe->count.uncounted += value - pe->count.value;
-	pe->per.left -= value - pe->count.value;
-	pe->count.value = value;
+	else
+		pebs_count_advance(&pe->count, value);
 }
 
-/* Gives up on the samples that were due, but for the last @kept. Returns how many. */
-static u64 skip_periods(struct pebs_event *pe, unsigned int kept)
+static noinline void report_missed(struct pebs_cpu *cpu, struct pebs_event *pe)
 {
-	u64 periods = div64_u64(-pe->per.left, pe->per.length) + 1 - kept;
+	u64 missed = pebs_count_skip_missed(&pe->count, pe->rate.hertz);
 
-	pe->per.left += periods * pe->per.length;
-	return periods;
+	pebs_report_loss(pe, missed);
+	pebs_add_stat(cpu, pe->rate.throttled ? PEBS_MISSED_THROTTLED : PEBS_MISSED_LATE, missed);
 }
 
-static noinline void account_missed(struct pebs_cpu *cpu, struct pebs_event *pe)
-{
-	u64 missed = skip_periods(pe, !pe->throttle.throttled);
-
-	/* In frequency mode a late sample stands for all that it was late by. */
-	if (pe->per.hertz && !pe->throttle.throttled) {
-		pe->per.current_length += missed * pe->per.length;
-		return;
-	}
-	pebs_count_loss(pe, missed);
-	cpu->stats[pe->throttle.throttled ? PEBS_MISSED_THROTTLED : PEBS_MISSED_LATE] += missed;
-}
-
-/**
- * pebs_count_update() - bring the count of an event without records up to date
- * @cpu: this CPU
- * @pe: a loaded event that is not recording
- */
-void pebs_count_update(struct pebs_cpu *cpu, struct pebs_event *pe)
+/* Brings the count of a programmed event that is not recording up to date. */
+void pebs_period_update(struct pebs_cpu *cpu, struct pebs_event *pe)
 {
 	if (!pe->event)
 		return;
-	pebs_count_read(cpu, pe);
-	pebs_count_publish(pe);
-	if (pe->per.length && pe->per.left <= (pe->throttle.throttled ? 0 : -(s64)pe->per.length))
-		account_missed(cpu, pe);
+	pebs_period_read(cpu, pe);
+	pebs_period_publish(pe);
+	if (pebs_count_has_missed(&pe->count))
+		report_missed(cpu, pe);
 }
 
-/**
- * pebs_count_next_period() - restart an interrupting counter after its sample
- * @cpu: this CPU, in NMI context
- * @pe: the event
+/*
+ * Updates a count for a sample that shows its group's counts. If a drain is
+ * delivering that sample, it has read the recording counters already.
  */
-void pebs_count_next_period(struct pebs_cpu *cpu, struct pebs_event *pe)
+void pebs_period_read_in_sample(struct pebs_cpu *cpu, struct pebs_event *pe)
 {
-	pe->per.current_length = pe->per.length;
-	pe->per.left += pe->per.length;
-	write_counter(cpu, pe);
+	if (pe->count.mode != PEBS_RECORDING) {
+		pebs_period_update(cpu, pe);
+		return;
+	}
+	if (cpu->nmi.status && !(cpu->nmi.status & PEBS_STATUS_THRESHOLD))
+		pebs_period_read(cpu, pe);
+	pebs_period_publish(pe);
 }
 
-/* The counter is lower than its records explain, so it was reloaded without one. */
-static u64 missing_reloads(struct pebs_event *pe)
+static noinline u64 find_missing(struct pebs_cpu *cpu, struct pebs_event *pe)
 {
-	u64 reloads = 0;
+	bool needs_reload;
+	u64 missing = pebs_count_find_missing(&pe->count, cpu->hw.buffer.full, &needs_reload);
 
-	if (!pe->count.zeroed && pe->per.reload)
-		reloads = DIV64_U64_ROUND_UP(-pe->count.uncounted, pe->per.reload);
-	pe->count.uncounted = reloads ? pe->count.uncounted + reloads * pe->per.reload : 0;
-	pebs_count_publish(pe);
-	return reloads;
-}
-
-/**
- * pebs_count_settle() - complete an event's count at the end of a drain
- * @cpu: this CPU
- * @pe: a recording event
- *
- * Return: how many records the counter shows to be missing from the buffer.
- */
-u64 pebs_count_settle(struct pebs_cpu *cpu, struct pebs_event *pe)
-{
-	u64 missing = 0;
-
-	pebs_count_publish(pe);
-	if (unlikely(pe->count.uncounted < 0))
-		missing = missing_reloads(pe);
-	if (unlikely(!pe->per.reload && pe->batch.records)) {
-		pe->per.left += pe->per.length;
-		mark_stale(cpu, pe);
-	}
-	/* It overflowed, wrote nothing, and ran on. */
-	if (unlikely(pe->per.left <= (cpu->hw.buffer.full ? 0 : -MAX_RECORD_DELAY))) {
-		missing += skip_periods(pe, 0);
-		mark_stale(cpu, pe);
-	}
-	pe->count.zeroed = false;
-	pe->batch.records = 0;
-	pe->batch.counted_records = 0;
-	pe->batch.kernel_records = 0;
+	pebs_period_publish(pe);
+	if (needs_reload)
+		request_reload(cpu, pe);
 	return missing;
 }
 
-/**
- * pebs_count_review() - add up an event's running time, and see if it must be loaded afresh
- * @cpu: this CPU
- * @pe: a loaded event whose count is up to date
- * @now: from pebs_now()
- * @cost: the delivery that has just ended, if any; its sharers are filled in here
- */
-void pebs_count_review(struct pebs_cpu *cpu, struct pebs_event *pe, u64 now,
-		       struct pebs_cost *cost)
+/* Completes a recording event's count, and returns how many records its counter misses. */
+u64 pebs_period_finish_drain(struct pebs_cpu *cpu, struct pebs_event *pe)
 {
-	u64 elapsed = now - pe->throttle.since;
+	u64 missing = 0;
 
-	pe->throttle.since = now;
-	pe->per.frequency.ns += elapsed;
-	pebs_budget_refill(&pe->throttle.budget, elapsed);
+	pebs_period_publish(pe);
+	if (unlikely(!pebs_count_is_explained(&pe->count)))
+		missing = find_missing(cpu, pe);
+	pebs_count_end_drain(&pe->count);
+	return missing;
+}
+
+/*
+ * Adds up the running time of an event whose count is up to date, and charges it
+ * the @cost of the delivery that has just ended, if there was one. It asks for a
+ * reload if the event's mode or period should now change.
+ */
+void pebs_period_update_throttle(struct pebs_cpu *cpu, struct pebs_event *pe, u64 now,
+				 struct pebs_cost *cost)
+{
+	struct pebs_event_rate *rate = &pe->rate;
+	u64 elapsed = now - rate->since;
+
+	rate->since = now;
+	rate->frequency.ns += elapsed;
+	pebs_budget_refill(&rate->budget, elapsed);
 	if (cost) {
-		cost->sharers = hweight64(cpu->hw.recording | cpu->load.interrupting);
-		pebs_budget_charge(&pe->throttle.budget, &pebs_limits, cost);
+		cost->sharers = hweight64(cpu->hw.recording | cpu->commit.interrupting);
+		pebs_budget_charge(&rate->budget, &pebs_limits, cost);
 	}
-	if (pe->throttle.throttled != pebs_budget_is_exceeded(&pe->throttle.budget) ||
-	    (pe->per.hertz && window_is_overdue(pe)))
-		mark_stale(cpu, pe);
+	if (rate->throttled != pebs_budget_is_exceeded(&rate->budget) ||
+	    pebs_count_is_spent(&pe->count, cpu->hw.caps->width) ||
+	    (rate->hertz &&
+	     pebs_frequency_window_must_end(&rate->frequency, rate->hertz, pe->count.period)))
+		request_reload(cpu, pe);
+}
 
-	/* Before a counting event can reach zero, and after an overflow that no NMI has served. */
-	if (pe->count.mode != PEBS_RECORDING &&
-	    pe->count.value >= (pe->count.mode == PEBS_COUNTING ? -max_period(&cpu->pmu->caps) : 0))
-		mark_stale(cpu, pe);
+/* Stops an event's samples for about @ns, whatever the limits allow. */
+void pebs_period_force_throttle(struct pebs_cpu *cpu, struct pebs_event *pe, u64 ns)
+{
+	pebs_throttle_force(&pe->rate.budget, ns);
+	request_reload(cpu, pe);
 }

@@ -13,7 +13,7 @@
 #include "pt_regs.h"
 #include "../lib/frame.h"
 
-/* Never mapped. With 0, the core writes a word more for the stack dump than it made room for. */
+/* This is never mapped. With 0, the core would write a word more than it made room for. */
 #define UNKNOWN_SP	sizeof(long)
 
 static void set_bare(struct pt_regs *regs, bool kernel, unsigned long flags)
@@ -27,17 +27,14 @@ static void set_bare(struct pt_regs *regs, bool kernel, unsigned long flags)
 	};
 }
 
-/**
- * pebs_regs_init() - prepare a CPU's registers for plain samples
- * @cpu: any CPU
- */
+/* Prepares any CPU's registers for record-only samples. */
 void pebs_regs_init(struct pebs_cpu *cpu)
 {
 	set_bare(&cpu->out.bare_regs[0], false, PERF_EFLAGS_EXACT);
 	set_bare(&cpu->out.bare_regs[1], true, PERF_EFLAGS_EXACT);
 }
 
-/* Where the current task last was in user mode; NULL if that is not known. */
+/* Returns where the current task last was in user mode, or NULL if that is not known. */
 static struct pt_regs *last_user_regs(struct pt_regs *interrupted)
 {
 	struct pt_regs *saved = task_pt_regs(current);
@@ -78,7 +75,7 @@ static void copy_gprs(struct pt_regs *regs, const struct pebs_record_gprs *gprs)
 static struct pt_regs *exact_regs(struct pebs_cpu *cpu, const struct pebs_event *pe,
 				  const void *record, bool kernel)
 {
-	const struct pebs_layout *layout = &cpu->hw.buffer.layout;
+	const struct pebs_layout *layout = &cpu->drain.layout;
 	struct pt_regs *regs = &cpu->out.exact_regs.regs;
 
 	*regs = cpu->out.bare_regs[kernel];
@@ -152,14 +149,11 @@ static void graft_live_frame(struct pt_regs *exact, const struct pt_regs *live)
 		unwind_kernel_above(exact, live->sp - sizeof(long));
 }
 
-/**
- * pebs_regs_for_record() - the registers to hand to the core with a record's sample
- * @cpu: this CPU
- * @pe: the event, whose sample has its IP and may gain register fields
- * @record: the record
- * @interrupted: the registers at the buffer's interrupt, or NULL
- *
- * Return: registers of the record's privilege level.
+/*
+ * Returns the registers to hand to the core with a record's sample, which have
+ * the record's privilege level. The sample must have its IP, and may gain
+ * register fields. @interrupted are the registers at the buffer's interrupt, or
+ * NULL.
  */
 struct pt_regs *pebs_regs_for_record(struct pebs_cpu *cpu, struct pebs_event *pe,
 				     const void *record, struct pt_regs *interrupted)
@@ -193,16 +187,10 @@ struct pt_regs *pebs_regs_for_record(struct pebs_cpu *cpu, struct pebs_event *pe
 	return regs;
 }
 
-/**
- * pebs_regs_for_overflow() - the registers for a sample that has no record
- * @cpu: this CPU
- * @pe: the event
- * @interrupted: the registers at the interrupt
- *
- * The interrupt of a user-only event can arrive in the kernel. The sample is
- * kept, since debuggers count on its signal, and shows where user mode was left.
- *
- * Return: the registers.
+/*
+ * Returns the registers for a sample that has no record. The interrupt of a
+ * user-only event can arrive in the kernel. The sample is kept, since debuggers
+ * count on its signal, and shows where user mode was left.
  */
 struct pt_regs *pebs_regs_for_overflow(struct pebs_cpu *cpu, const struct pebs_event *pe,
 				       struct pt_regs *interrupted)

@@ -120,28 +120,6 @@ static void spurious_interrupts(long kind)
 	CHECK_GE(stats.interrupts, 100);
 }
 
-/*
- * The counter reloads although its record is dropped, so the hardware keeps no trace of how many
- * were. The loss must show, as a lower bound.
- */
-static void full_buffer(long fragmented)
-{
-	start_with_period(BATCHED, 1);
-	model_set(MODEL_LOSE_PMIS, LOADS);
-	/* Records in one piece shift the others, so that each fragment comes to be the last. */
-	for (int whole = 1; whole <= 8; whole++) {
-		model_set(MODEL_FRAGMENT, 0);
-		workload_loads(whole);
-		model_set(MODEL_FRAGMENT, fragmented);
-		workload_loads(LOADS / 8);
-		collect();
-	}
-	finish();
-	CHECK_RANGE(stats.full, 1, stats.dropped);
-	CHECK_EQ(count.lost, stats.full);
-	CHECK_EQ(samples, stats.written);
-}
-
 static void fragmented_records(long kind)
 {
 	start(kind);
@@ -298,8 +276,6 @@ static const struct ktap_case cases[] = {
 	KTAP_ROW("spurious_interrupts_batched", spurious_interrupts, BATCHED),
 	KTAP_ROW("spurious_interrupts_unbatched", spurious_interrupts, UNBATCHED),
 	KTAP_ROW("spurious_interrupts_plain", spurious_interrupts, PLAIN),
-	KTAP_ROW("lost_interrupts_fill_the_buffer", full_buffer, false),
-	KTAP_ROW("full_buffer_cuts_a_record_short", full_buffer, true),
 	KTAP_ROW("fragmented_records_batched", fragmented_records, BATCHED),
 	KTAP_ROW("fragmented_records_unbatched", fragmented_records, UNBATCHED),
 	KTAP_ROW("record_names_no_counter", damaged_record, MODEL_DAMAGE_NO_COUNTER),

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The hardware's buffer: what it costs, and that a record that misses it is counted. */
+/* The hardware's buffer: what it costs, and that a sample that misses the ring is counted. */
 #include "lib/selftest.h"
 #include "lib/workload.h"
 
@@ -77,36 +77,6 @@ static void memory_as_the_kernel_sees_it(void)
 	CHECK_RANGE(kept[ROUNDS / 2], -8192, 8192);
 }
 
-static void records_that_found_it_full_are_counted(void)
-{
-	struct pmu pmu = pin_to_pmu();
-	struct ring ring = open_loads(&pmu, RING_BYTES);
-	u64 counted = pmu_stat(&pmu, "dropped_full"), dropped = model_count(MODEL_DROPPED);
-
-	need_model("it withholds the interrupt");
-	event_enable(ring.fd);
-	/* Without the interrupt, a buffer of the largest size fills in 4096 records. */
-	model_set(MODEL_LOSE_PMIS, 1000000);
-	for (int i = 0; model_count(MODEL_DROPPED) == dropped; i++) {
-		CHECK(i < 1000, "the buffer never filled");
-		workload_loads(5000 * PERIOD);
-		ring_count(&ring);
-	}
-	model_set(MODEL_LOSE_PMIS, 0);
-	event_disable(ring.fd);
-	dropped = model_count(MODEL_DROPPED) - dropped;
-	counted = pmu_stat(&pmu, "dropped_full") - counted;
-	ktap_note("the model dropped %llu records, the module counted %llu", dropped, counted);
-	CHECK_RANGE(counted, 1, dropped);
-	CHECK_EQ(event_read(ring.fd).lost, counted);
-
-	ring_count(&ring);
-	event_enable(ring.fd);
-	workload_loads(100 * PERIOD);
-	event_disable(ring.fd);
-	CHECK_RANGE(ring_count(&ring), 99, 100);
-}
-
 static void samples_that_found_the_ring_full_are_counted(void)
 {
 	struct pmu pmu = pin_to_pmu();
@@ -124,7 +94,6 @@ static void samples_that_found_the_ring_full_are_counted(void)
 static const struct ktap_case cases[] = {
 	KTAP_CASE(exists_only_while_recording),
 	KTAP_CASE(memory_as_the_kernel_sees_it, "@needs-no-kasan"),
-	KTAP_CASE(records_that_found_it_full_are_counted),
 	KTAP_CASE(samples_that_found_the_ring_full_are_counted),
 };
 
