@@ -10,11 +10,11 @@
 #define OMR_SNOOP		0x40
 #define OMR_PROMOTED		0x80
 
-/* The three snoop bits as an index. */
+/* These three snoop bits index a table. */
 #define SNOOP_INDEX(byte)	((byte) / OMR_HITM)
 #define NR_SNOOP_INDEXES	8
 
-/* Bit 0 of the word of a plain store event. */
+/* A store event without a latency sets only this bit of its word. */
 #define STORE_HIT_L1		0x01
 
 /* What the snoop bits mean depends on who answered. */
@@ -112,7 +112,7 @@ static u64 decode_source(const struct omr_core *core, const struct omr_layout *l
 	return MEM(LVLNUM, NA) | MEM(SNOOP, NA);
 }
 
-/* Everything but the operation, which follows from the event and not from the word. */
+/* Decodes all but the operation, which follows from the event and not from the word. */
 static u64 decode_latency_word(const struct omr_core *core, const struct omr_layout *layout,
 			       u64 word)
 {
@@ -128,7 +128,7 @@ static u64 decode_latency_word(const struct omr_core *core, const struct omr_lay
 
 u64 omr_decode(const struct omr_core *core, enum omr_access access, u64 word)
 {
-	/* Not the kernel's PERF_MEM_NA, which in 6.1 lacks the level number. */
+	/* The kernel's PERF_MEM_NA would not do, since in 6.1 it lacks the level number. */
 	const u64 unknown = MEM(LVLNUM, NA) | MEM(SNOOP, NA) | MEM(LOCK, NA) | MEM(TLB, NA);
 
 	switch (access) {

@@ -24,7 +24,7 @@
 #define SNOOP_HITM	MEM(SNOOP, HITM)
 #define SNOOP_FWD	MEM(SNOOPX, FWD)
 
-/* The codes that mean the same on every core with a four-bit source. */
+/* These codes mean the same on every core with a four-bit source. */
 #define COMMON_SOURCES					\
 	[0x0] = BEYOND_L3 | MEM(SNOOP, NA),		\
 	[0x1] = CACHE(L1) | NO_SNOOP,			\

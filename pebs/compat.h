@@ -34,7 +34,7 @@
 #error "a probe that must always compile did not: see probes/baseline.log"
 #endif
 
-/* Whether the core keeps a sample's IP and registers if we supply them, or takes them from regs. */
+/* Newer cores keep a sample's IP and registers if we supply them. Older ones overwrite them. */
 #ifdef HAVE_SAMPLE_DYN_SIZE
 #define PEBS_CORE_KEEPS_FIELDS	true
 #else
@@ -113,7 +113,7 @@ static bool pebs_filter(struct pmu *pmu, int cpu)		\
 
 #define PEBS_FILTER_CALLBACK	.filter = pebs_filter
 
-/* The context that holds a task's hardware events. Under RCU. */
+/* Returns the context that holds a task's hardware events. Call it under RCU. */
 static inline struct perf_event_context *pebs_hardware_context(struct task_struct *task)
 {
 	return rcu_dereference(*(struct perf_event_context __rcu __force **)&task->perf_event_ctxp);

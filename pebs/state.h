@@ -210,7 +210,7 @@ struct pebs_cpu_drain {
 
 #define PEBS_SOURCE_CACHE_BITS	7
 
-/* A data source that has been decoded before. The key is 0 while the entry is empty. */
+/* This holds a data source that has been decoded before. The key is 0 while the entry is empty. */
 struct pebs_cached_source {
 	u32 key;
 	u64 value;

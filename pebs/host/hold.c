@@ -42,7 +42,7 @@ static DECLARE_WAIT_QUEUE_HEAD(released);
 static atomic_t users;
 static struct holder holder;
 static bool held;
-/* Whether a CPU that comes online is acquired. Changes with hotplug locked out. */
+/* While this is set, a CPU that comes online is acquired. It changes with hotplug locked out. */
 static bool holding_cpus;
 
 static void release_cpus(void)

@@ -2,7 +2,7 @@
 /* Writing, starting and stopping counters. It all runs on their CPU, with interrupts off. */
 #include "counters.h"
 
-/* A fixed counter's field of MSR_CORE_PERF_FIXED_CTR_CTRL. */
+/* Each fixed counter has a field of these bits in MSR_CORE_PERF_FIXED_CTR_CTRL. */
 #define FIXED_KERNEL		BIT_ULL(0)
 #define FIXED_USER		BIT_ULL(1)
 #define FIXED_INTERRUPT		BIT_ULL(3)

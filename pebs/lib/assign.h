@@ -13,7 +13,7 @@
 #define PEBS_FIXED_COUNTERS	GENMASK_ULL(PEBS_MAX_COUNTERS - 1, PEBS_FIRST_FIXED)
 #define PEBS_FIXED(n)		BIT_ULL(PEBS_FIRST_FIXED + (n))
 
-/* Registers that hold an event's config1, one set per logical CPU. */
+/* These registers hold an event's config1. Each logical CPU has one set. */
 enum pebs_extra {
 	PEBS_OFFCORE_0,
 	PEBS_OFFCORE_1,
@@ -84,7 +84,7 @@ void pebs_unassign(struct pebs_schedule *schedule, const struct pebs_needs *need
 		   unsigned int counter);
 int pebs_assigned_extra(const struct pebs_schedule *schedule, const struct pebs_needs *needs);
 
-/* Whether a search has already found that none of @counters can be freed. */
+/* Returns whether a search has already found that none of @counters can be freed. */
 static inline bool pebs_is_saturated(const struct pebs_schedule *schedule, u64 counters)
 {
 	return !(counters & ~schedule->saturated);

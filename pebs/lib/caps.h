@@ -8,7 +8,7 @@
 #include "cpu_table.h"
 #include "parse.h"
 
-/* Fields of an event select register, which are also those of attr.config. */
+/* An event select register has these fields, and so has attr.config. */
 #define PEBS_SELECT_NUMBER	GENMASK_ULL(7, 0)
 #define PEBS_SELECT_CODE	GENMASK_ULL(15, 0)
 #define PEBS_SELECT_USER	BIT_ULL(16)
@@ -61,7 +61,7 @@ struct pebs_cpuid {
 	bool legacy_lbr;
 };
 
-/* How a record's latency word is laid out. */
+/* Cores lay a record's latency word out in different ways. */
 enum pebs_latency {
 	PEBS_LATENCY_UNKNOWN,
 	PEBS_LATENCY_LOAD,

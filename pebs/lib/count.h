@@ -6,7 +6,7 @@
 #include <linux/minmax.h>
 #include <linux/types.h>
 
-/* The longest period that the hardware reloads: architectural PEBS has 32 bits for it. */
+/* The hardware reloads no longer period than this, since architectural PEBS has 32 bits for it. */
 #define PEBS_MAX_RELOAD		BIT_ULL(31)
 
 /* Linux never sets an interrupting counter closer than this to its overflow. */
@@ -130,7 +130,7 @@ static inline u64 pebs_count_take_events(struct pebs_count *count)
 	return max_t(s64, events, 0);
 }
 
-/* Whether an event without records has passed a period's end that no sample will mark. */
+/* Returns whether an event without records has passed a period's end that no sample will mark. */
 static inline bool pebs_count_has_missed(const struct pebs_count *count)
 {
 	return count->period &&

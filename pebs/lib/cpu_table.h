@@ -75,7 +75,7 @@ struct pebs_events {
 	u8 nr_offcore;
 };
 
-/* A small core, where general counters distribute instructions precisely too. */
+/* This is a small core, where general counters distribute instructions precisely too. */
 #define PEBS_CORE_ATOM			BIT(0)
 /* The latency word is one load latency, not an instruction and a cache latency. */
 #define PEBS_CORE_ONE_LATENCY		BIT(1)
@@ -106,7 +106,7 @@ struct pebs_core {
 	unsigned int flags;
 };
 
-/* A core's place in its package, which names its PMU. */
+/* A core's place in its package gives its PMU a name. */
 enum pebs_role {
 	PEBS_ROLE_ONLY,
 	PEBS_ROLE_CORE,

@@ -163,7 +163,7 @@ static struct pebs_refusal encode_extra(const struct pebs_caps *caps, u64 value,
 		choices = core->events->nr_offcore;
 		by_counter = core->flags & PEBS_CORE_OFFCORE_BY_COUNTER;
 	}
-	/* Not in the alias, where perf would OR it with the user's ldlat. */
+	/* The default is not in the alias, where perf would OR it with the user's ldlat. */
 	if (row->extra == PEBS_LATENCY && !value)
 		value = PEBS_DEFAULT_LATENCY;
 	config->extra = row;

@@ -11,7 +11,7 @@
 
 #define PEBS_DEFAULT_LATENCY	30
 
-/* Fields that are in the record, or that stay the same until the next drain. */
+/* These fields are in the record, or stay the same until the next drain. */
 #define PEBS_RECORD_ONLY_FIELDS							\
 	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR |	\
 	 PERF_SAMPLE_ID | PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_STREAM_ID |		\

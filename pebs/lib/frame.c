@@ -10,7 +10,7 @@
 
 #include "frame.h"
 
-/* What is left beside an opcode, a ModRM byte and a 32-bit immediate. */
+/* Prefixes can fill what an opcode, a ModRM byte and a 32-bit immediate leave over. */
 #define MAX_PREFIXES	(PEBS_MAX_INSTRUCTION - 6)
 #define REX_B		BIT(0)
 
@@ -37,7 +37,7 @@ static long added_to_sp(const u8 *code)
 	return code[1] == MODRM_SUB_SP ? -immediate : 0;
 }
 
-/* How far the instruction moved the stack pointer up. */
+/* Returns how far the instruction moved the stack pointer up. */
 static long stack_motion(const u8 *code, u8 rex, long word)
 {
 	unsigned int extension = code[1] >> 3 & 7;

@@ -4,7 +4,7 @@
 
 #include <linux/types.h>
 
-/* The longest instruction. */
+/* No x86 instruction has more bytes than this. */
 #define PEBS_MAX_INSTRUCTION	15
 
 void pebs_frame_undo(const u8 code[PEBS_MAX_INSTRUCTION], bool long_mode, unsigned long *sp,

@@ -13,13 +13,13 @@
 
 #include "frequency.h"
 
-/* Halfway, in orders of magnitude, between a rare event and cycles. */
+/* This lies halfway, in orders of magnitude, between a rare event and cycles. */
 #define GUESSED_EVENTS_PER_SECOND	10000000
 
 /* A surplus or a deficit is paid back over about this long. */
 #define HORIZON		(64 * NSEC_PER_MSEC)
 
-/* Keeps every product below within 64 bits. */
+/* This keeps every product below within 64 bits. */
 #define MAX_WINDOW_EVENTS	BIT_ULL(30)
 
 u64 pebs_frequency_first_period(u64 hertz)
@@ -35,7 +35,7 @@ u64 pebs_frequency_next_period(struct pebs_frequency *frequency, u64 hertz, u64 
 {
 	u64 events = min(frequency->events, MAX_WINDOW_EVENTS), ns = frequency->ns ?: 1;
 	u64 interval = div64_u64(NSEC_PER_SEC, hertz) ?: 1;
-	/* How long the window's samples should have taken. */
+	/* This is how long the window's samples should have taken. */
 	s64 worth = div64_u64(events * interval, period);
 
 	/* What went before says nothing about a burst. */

@@ -46,7 +46,7 @@ static inline u64 pebs_frequency_window_samples(const struct pebs_frequency *fre
 	return frequency->past_ns || burst < PEBS_FIRST_SAMPLES ? burst : PEBS_FIRST_SAMPLES;
 }
 
-/* Whether a window that runs with @period has grown so long or so full that it must end now. */
+/* A window that runs with @period must end once it has grown too long or too full. */
 static inline bool pebs_frequency_window_must_end(const struct pebs_frequency *frequency,
 						  u64 hertz, u64 period)
 {
@@ -54,7 +54,7 @@ static inline bool pebs_frequency_window_must_end(const struct pebs_frequency *f
 	       2 * frequency->events >= pebs_frequency_window_samples(frequency, hertz) * period;
 }
 
-/* Whether it ends if its counter is programmed now anyway, as at each tick. */
+/* It may end earlier if its counter is being programmed anyway, as at each tick. */
 static inline bool pebs_frequency_window_may_end(const struct pebs_frequency *frequency,
 						 u64 hertz, u64 period)
 {

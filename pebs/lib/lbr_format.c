@@ -55,7 +55,7 @@ static_assert(sizeof(struct entry) == sizeof(struct perf_branch_entry));
 
 #define TX_STATES	(PERF_SAMPLE_BRANCH_IN_TX | PERF_SAMPLE_BRANCH_NO_TX)
 
-/* Everything up to PERF_SAMPLE_BRANCH_PRIV_SAVE. */
+/* We support every request up to PERF_SAMPLE_BRANCH_PRIV_SAVE. */
 #define SUPPORTED	GENMASK_ULL(PERF_SAMPLE_BRANCH_PRIV_SAVE_SHIFT, 0)
 
 static const struct {
@@ -86,7 +86,7 @@ static const struct {
 	{ FAR_CALLS | FAR_RETURNS | BIT(TYPE_ABORT), BIT(22), BIT(8) },
 };
 
-/* By the type field of an architectural entry. Higher values are far branches. */
+/* The type field of an architectural entry indexes this. Higher values are far branches. */
 static const u8 near_types[] = {
 	PERF_BR_COND, PERF_BR_IND, PERF_BR_UNCOND, PERF_BR_IND_CALL, PERF_BR_CALL, PERF_BR_RET,
 };
@@ -155,7 +155,7 @@ const char *pebs_branch_encode(const struct pebs_lbr_caps *lbr, u64 wanted,
 	return NULL;
 }
 
-/* Whether the filter @control, which may be 0, makes the records a call stack. */
+/* Returns whether the filter @control, which may be 0, makes the records a call stack. */
 bool pebs_branch_is_call_stack(const struct pebs_lbr_caps *lbr, u64 control)
 {
 	return control & (lbr->architectural ? ARCH_CALL_STACK :
@@ -190,7 +190,7 @@ static unsigned int classify_escape(u8 opcode)
 	}
 }
 
-/* Opcode 0xff, by the reg field of its ModRM byte. */
+/* What opcode 0xff does depends on the reg field of its ModRM byte. */
 static const u8 indirect_types[8] = {
 	[2] = PERF_BR_IND_CALL, [3] = PERF_BR_IND_CALL, [4] = PERF_BR_IND, [5] = PERF_BR_IND,
 };

@@ -7,7 +7,7 @@
 
 #include "parse.h"
 
-/* Bit 0 of IA32_LBR_CTL. A legacy filter has it too, above MSR_LBR_SELECT's bits. */
+/* This is bit 0 of IA32_LBR_CTL. A legacy filter has it too, above MSR_LBR_SELECT's bits. */
 #define PEBS_LBR_ENABLE		BIT_ULL(0)
 #define PEBS_LEGACY_SHIFT	1
 

@@ -25,7 +25,7 @@
 #define ARCH_DEPTH_OFFSET	16
 #define ARCH_RETIRE_VALID	BIT_ULL(16)
 
-/* Sizes of each part, and of what precedes the words that we read, in bytes. */
+/* These are the bytes of each part, and of what precedes the words that we read. */
 struct geometry {
 	u8 header;
 	u8 basic;

@@ -5,7 +5,7 @@
 #include <linux/bits.h>
 #include <linux/types.h>
 
-/* The value of IA32_PERF_CAPABILITIES[11:8] that stands for architectural PEBS. */
+/* This value of IA32_PERF_CAPABILITIES[11:8] stands for architectural PEBS. */
 #define PEBS_FORMAT_ARCHITECTURAL	0xf
 
 /* A record's optional parts, which Intel calls groups, have the bits of MSR_PEBS_DATA_CFG. */
@@ -39,7 +39,7 @@ struct pebs_record_access {
 	u64 tsx;
 };
 
-/* The state after the instruction. */
+/* The registers are those from after the instruction. */
 struct pebs_record_gprs {
 	u64 flags, ip, ax, cx, dx, bx, sp, bp, si, di, r8, r9, r10, r11, r12, r13, r14, r15;
 };
@@ -80,7 +80,7 @@ struct pebs_layout {
 	unsigned int nr_branches;
 };
 
-/* Matches no record. */
+/* This layout matches no record. */
 #define PEBS_NO_LAYOUT	((struct pebs_layout) { .header = 1 })
 
 enum pebs_parsed {

@@ -16,10 +16,10 @@
 #define BURST_RECORD_NS		32768ULL
 #define BURST_ALLOWANCE		(BURST_RECORD_NS * 262144)
 
-/* Left for the host to make progress in when the administrator has set no limit. */
+/* Even if the administrator has set no limit, the host needs some time to make progress. */
 #define UNLIMITED_PERCENT	90
 
-/* Any longer, and the time went to a hypervisor or to firmware. */
+/* If a delivery seems to take longer than this, the time went to a hypervisor or to firmware. */
 #define MAX_DELIVERY_NS		NSEC_PER_MSEC
 #define MAX_SAMPLE_NS		(100 * NSEC_PER_USEC)
 

@@ -6,7 +6,7 @@
 #include <linux/time64.h>
 #include <linux/types.h>
 
-/* How far an event may run ahead of each limit. */
+/* An event may run this far ahead of each limit. */
 #define PEBS_INTERRUPT_ALLOWANCE	(20 * NSEC_PER_MSEC)
 #define PEBS_TIME_ALLOWANCE		(100 * NSEC_PER_MSEC)
 

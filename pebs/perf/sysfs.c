@@ -22,7 +22,7 @@ static const struct pebs_caps *caps_of(struct device *device)
 	return &pmu_of(device)->caps;
 }
 
-/* A field of config or config1, shown if the core has these select bits and extra registers. */
+/* A field of config or config1 is shown if the core has its select bits and extra registers. */
 struct format {
 	struct device_attribute attribute;
 	const char *text;

@@ -20,7 +20,7 @@
 #define STARVING_INTERRUPTS	32
 #define STARVATION_PENALTY	(3 * PEBS_MAX_STARVATION)
 
-/* A bit that is still set with interrupts taken as usual was never announced. */
+/* An NMI would have cleared the status by now, so a bit that is still set has lost its own. */
 static void recover_lost_interrupt(struct pebs_cpu *cpu)
 {
 	u64 status = pebs_read_status() & (PEBS_STATUS_THRESHOLD | PEBS_STATUS_LBR_FROZEN |
@@ -32,7 +32,7 @@ static void recover_lost_interrupt(struct pebs_cpu *cpu)
 	}
 }
 
-/* What runs is read back each time, before a drain rewrites it; the rest now and then. */
+/* What runs is read back each time, before a drain rewrites it. The rest is read less often. */
 static bool registers_changed(struct pebs_cpu *cpu, u64 now)
 {
 	if (pebs_enables_changed(&cpu->hw))
