@@ -2,8 +2,9 @@
 /*
  * Seeded random groups, opened member by member on the module and on Linux 7.3's driver. The
  * module must take every event that the driver takes, and run it. Where it takes more, the
- * reason must be one of those in Documentation/testing.rst. The lab fails a run in which the
- * model saw an event on a wrong counter or a wrong value in a register.
+ * reason must be one of those in Documentation/testing.rst, and exactly as often as is pinned
+ * below. The lab fails a run in which the model saw an event on a wrong counter or a wrong value
+ * in a register.
  */
 #include "lib/core.h"
 #include "lib/selftest.h"
@@ -34,6 +35,26 @@ static const char *const reasons[NR_DIFFERENCES] = {
 	[SLOTS] = "only the module takes: slots with config1",
 	[DISTRIBUTION] = "only the module takes: :ppp on more counters",
 	[RESPONSE] = "only the module takes: response events that it moves",
+};
+
+/*
+ * How often only the module takes an event, with the default seed against Linux 7.3. These are
+ * recorded, not derived: they show when an excuse begins to cover more than it did.
+ */
+static const struct pinned {
+	const char *core;
+	u64 helper, slots, distribution, response;
+} pinned[] = {
+	{ "Sunny Cove", 0, 95, 2, 7 },
+	{ "Golden Cove", 96, 88, 13, 6 },
+	{ "Redwood Cove", 0, 88, 13, 6 },
+	{ "Lion or Cougar Cove", 0, 0, 231, 6 },
+	{ "Panther or Coyote Cove", 0, 88, 180, 0 },
+	{ "Gracemont", 0, 0, 9, 7 },
+	{ "Crestmont", 0, 0, 14, 11 },
+	{ "Skymont", 0, 0, 14, 11 },
+	{ "Darkmont", 0, 0, 14, 11 },
+	{ "Arctic Wolf", 0, 0, 222, 123 },
 };
 
 struct group {
@@ -204,6 +225,20 @@ static void try_group(void)
 	}
 }
 
+static void check_pinned_counts(void)
+{
+	const struct pinned *row = pinned;
+
+	while (strcmp(row->core, core->name))
+		CHECK(++row < pinned + ARRAY_SIZE(pinned), "%s has no pinned counts", core->name);
+	CHECK_EQ(differences[HELPER], row->helper);
+	/* On Alder and Nova Lake, the two drivers agree on these events. */
+	if (differences[SLOTS] || cpu_of_other_type(&module) < 0)
+		CHECK_EQ(differences[SLOTS], row->slots);
+	CHECK_EQ(differences[DISTRIBUTION], row->distribution);
+	CHECK_EQ(differences[RESPONSE], row->response);
+}
+
 static void module_takes_all_that_linux_takes(void)
 {
 	struct perf_event_attr keeper;
@@ -215,7 +250,7 @@ static void module_takes_all_that_linux_takes(void)
 	module = module_pmu(test_cpu());
 	builtin = builtin_pmu(test_cpu());
 	core = this_core();
-	seed = strtoull(getenv("SELFTEST_SEED") ?: "1", NULL, 0);
+	seed = setting("SELFTEST_SEED", 1);
 	/* Saves taking the PMU for each group. */
 	keeper = event_attr(&module, INSTRUCTIONS);
 	event_open(&keeper, 0, -1, -1);
@@ -227,10 +262,14 @@ static void module_takes_all_that_linux_takes(void)
 		ktap_note("%llu %s", differences[i], reasons[i]);
 	CHECK_GE(accepted, GROUPS);
 	CHECK_GE(refused, GROUPS / 4);
+	if (setting("SELFTEST_SEED", 1) == 1 && !kernel_at_least(7, 4))
+		check_pinned_counts();
+	else
+		ktap_note("those counts are pinned only for seed 1 and Linux 7.3");
 }
 
 static const struct ktap_case cases[] = {
-	KTAP_CASE(module_takes_all_that_linux_takes),
+	KTAP_CASE(module_takes_all_that_linux_takes, "@needs-7.3"),
 };
 
 int main(int argc, char **argv)

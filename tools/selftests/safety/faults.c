@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Faults that the model injects. Every sample arrives, or its loss is counted and has a cause. */
+#include <sys/resource.h>
+
 #include "lib/module.h"
 #include "lib/selftest.h"
 #include "lib/stats.h"
@@ -231,20 +233,42 @@ static void poke(enum victim victim)
 	model_set(MODEL_QUIET, 0);
 }
 
-static void register_zeroed(long victim)
+static long task_switches(void)
 {
+	struct rusage usage;
+
+	CHECK_CALL(getrusage(RUSAGE_THREAD, &usage));
+	return usage.ru_nvcsw + usage.ru_nivcsw;
+}
+
+/* Returns false if a task switch may have rewritten the register before it was found changed. */
+static bool record_across_a_poke(enum victim victim)
+{
+	long switches;
+
+	samples = 0;
 	start_with_period(BATCHED, 1000);
-	/* A task switch would rewrite some registers before they were found changed. */
 	CHECK_CALL(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
 	workload_loads(LOADS + 500);
+	switches = task_switches();
 	poke(victim);
 	workload_loads(LOADS);
 	spin_ms(250);
+	switches = task_switches() - switches;
 	finish();
 	CHECK_RANGE(count.value, 2 * LOADS, 3 * LOADS + 500);
-	CHECK(count.lost || count.value == 3 * LOADS + 500, "the count is %llu, and no loss shows",
-	      count.value);
-	CHECK_GE(stats.repairs, victim != GLOBAL_CONTROL && victim != ARMING);
+	return !switches;
+}
+
+static void register_zeroed(long victim)
+{
+	for (int tries = 1; !record_across_a_poke(victim); tries++)
+		CHECK(tries < 5, "the task never kept its CPU for long enough");
+	CHECK_EQ(stats.repairs, 1);
+	CHECK_GE(count.lost, 1);
+	/* A disarmed counter goes on counting, so no event may be missing. */
+	if (victim == ARMING)
+		CHECK_EQ(count.value, 3 * LOADS + 500);
 }
 
 static void counting_counter_zeroed(void)

@@ -78,6 +78,8 @@ static u64 fail_each_in_turn(bool (*attempt)(void))
 		if (get("times"))
 			break;
 	}
+	CHECK(nth > 1, "no allocation was made to fail");
+	/* The next case needs to know the injector's count, so it has to fire once more. */
 	while (get("times"))
 		attempt();
 	ktap_note("%llu allocations failed in turn, %llu of them fatal", nth - 1, errors);
@@ -208,6 +210,7 @@ static bool attempt_fork(void)
 	return child < 0;
 }
 
+/* No single failure is fatal here: the core asks a PMU twice for an inherited event. */
 static void at_fork(void)
 {
 	int fd;

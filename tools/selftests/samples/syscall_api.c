@@ -242,7 +242,8 @@ static void bpf_filters_or_is_refused(void)
 	workload_loads(20 * attr.sample_period);
 	event_disable(ring.fd);
 	for (; workload_next(&ring, &sample); samples++)
-		CHECK(!runs || workload_word(&sample) % 2 == 0, "the program's verdict was ignored");
+		CHECK(!runs || workload_word(&sample) % 2 == 0,
+		      "the program's verdict was ignored");
 	CHECK_EQ(samples, runs ? 10 : 20);
 }
 
