@@ -23,4 +23,10 @@ test_a_program_of_the_user() {
 	[[ -s perf.data ]] || fail "it left no perf.data"
 }
 
+test_a_program_for_a_current_cpu() {
+	CMD="$top/build/bin/vector_sum 2000000" "$top/scripts/demo" | tee said
+	check_match "$(<said)" 'avx2 2000000, .*sum_vectors \(vector_sum\)'
+}
+
+tag @slow a_program_of_the_user a_program_for_a_current_cpu
 ktap_main "$@"
