@@ -23,9 +23,10 @@ test_a_program_of_the_user() {
 	[[ -s perf.data ]] || fail "it left no perf.data"
 }
 
+# harness/vector_code.sh derives these values.
 test_a_program_for_a_current_cpu() {
-	CMD="$top/build/bin/vector_sum 2000000" "$top/scripts/demo" | tee said
-	check_match "$(<said)" 'avx2 2000000, .*sum_vectors \(vector_sum\)'
+	CMD="$top/build/bin/vector_sum 1536" "$top/scripts/demo" | tee said
+	check_match "$(<said)" 'avx2 1536, bmi1 9, bmi2 6, lzcnt 53, .* fma 2360832.*samples taken.*all loads'
 }
 
 tag @slow a_program_of_the_user a_program_for_a_current_cpu
