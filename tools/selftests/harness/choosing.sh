@@ -62,11 +62,11 @@ test_each_job_is_in_one_tier() {
 test_the_quick_tier_touches_every_area() {
 	local list
 
-	"$top/scripts/check" --list --tier quick >quick
+	"$top/scripts/check" --list --tier quick >chosen
 	for list in "$top"/tools/selftests/*/jobs.list; do
-		check_match "$(<quick)" " $(basename "${list%/*}")/"
+		check_match "$(<chosen)" " $(basename "${list%/*}")/"
 	done
-	! grep debug quick || fail "the debug kernel takes too long to build"
+	! grep debug chosen || fail "the debug kernel takes too long to build"
 }
 
 ktap_main "$@"

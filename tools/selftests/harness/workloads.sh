@@ -6,7 +6,7 @@ source "${0%/*}/../lib/selftest.sh"
 
 workloads=$(realpath "${0%/*}/../../workloads")
 
-# build [TARGET]
+# build TARGET
 build() {
 	MAKEFLAGS='' make -s -C "$workloads" bin="$PWD/bin" CC="$PWD/cc-64" CFLAGS= "$@"
 }
@@ -20,7 +20,7 @@ test_without_32_bit_support() {
 		exec cc "$@"
 	EOF
 	chmod +x cc-64
-	build
+	build all
 	for source in "$workloads"/*.c; do
 		[[ -x bin/$(basename "$source" .c) ]] || fail "$source was not built"
 	done
