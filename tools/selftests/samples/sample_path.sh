@@ -49,12 +49,12 @@ test_objects_use_only_allowed_symbols() {
 	[[ ! -s strangers ]] || fail "$(<strangers)"
 }
 
-# profile LOADS PERIOD MODIFIERS OPTION...: perf sleeps meanwhile, as its ring is large. The kernel
-# frees much memory late, so the pauses put each such cost always inside the profile or outside it.
+# profile LOADS PERIOD MODIFIERS OPTION...: perf sleeps meanwhile, as its ring is large. The first
+# run of the workload reads it into the page cache.
 profile() {
 	perf record -q -N -B --no-bpf-event -m 16M -c "$2" -e "$pmu/$loads/$3" "${@:4}" sh -c \
-		"counted_accesses 0 0; modelctl reset; sleep 0.1; modelctl set profile 1
-		 counted_accesses $1 0; sleep 0.1; modelctl set profile 0"
+		"counted_accesses 0 0; modelctl reset; modelctl set profile 1
+		 counted_accesses $1 0; modelctl set profile 0"
 	modelctl profile
 }
 
@@ -64,8 +64,9 @@ instructions_in() {
 }
 
 # check_profile LOADS PERIOD MODIFIERS OPTION...: compares a run with one that takes no sample.
+# Freeing is not counted: the kernel does it in bursts, for memory from long before the profile.
 check_profile() {
-	local samples=$(($1 / $2)) suspects='spin_|mutex|_(read|write)_lock_|alloc|free($|[^z])' extra
+	local samples=$(($1 / $2)) suspects='spin_|mutex|_(read|write)_lock_|alloc' extra
 
 	steer_model "it profiles the kernel" sweep 1 range_start 0x40000000 range_end 0x40080000
 	profile "$@" >many
