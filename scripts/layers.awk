@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Prints each include that points upwards, among files under the folder "root". The variable
 # "layers" names the layers from the lowest up: each is a folder, or files joined by "+".
+# With "from_root" set, includes name their files from that folder, not from their own.
 
 function rank_of(path) {
 	sub(/[\/.].*/, "", path)
@@ -21,7 +22,7 @@ FNR == 1 {
 }
 
 /^#include "/ {
-	header = file
+	header = from_root ? "" : file
 	sub(/[^\/]*$/, substr($2, 2, length($2) - 2), header)
 	while (sub(/[^\/.]+\/\.\.\//, "", header))
 		continue

@@ -5,41 +5,44 @@ PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 
 VERSION := $(file <$(TOP)/VERSION)
-compile = $(CC) -std=gnu11 -Wall -Wextra -D_GNU_SOURCE -I. -I$(TOP) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
+# Debian keeps demangle.h in a folder of its own.
+compile = $(CC) -std=gnu11 -Wall -Wextra -D_GNU_SOURCE -I. -I$(TOP) -I/usr/include/libiberty \
+	$(CPPFLAGS) $(CFLAGS)
+libraries := -ldw -lelf -liberty -ljson-c -lzstd -lm
 
-# The command looks for the filter relative to itself, so both trees have the same shape.
 command := bin/pebs
-filter := libexec/pebs/dlfilter.so
 manual := share/man/man1/pebs.1
 completion := share/bash-completion/completions/pebs
 
-layers := lib input analysis render cmd
-sources := main.c $(filter-out input/dlfilter.c,$(sort $(wildcard $(layers:=/*.c) $(TOP)/omr/*.c)))
-headers := $(wildcard $(layers:=/*.h)) $(TOP)/omr/omr.h
+# A file includes only its own layer, or one to its left.
+layers := lib input names analysis render cmd
+sources := main.c $(sort $(wildcard $(layers:=/*.c)) $(patsubst $(TOP)/%,%,$(wildcard $(TOP)/omr/*.c)))
+objects := $(sources:%.c=$(O)/obj/pebs/%.o)
+vpath omr/%.c $(TOP)
 
 .PHONY: all install uninstall clean
-# Or "make check" would try to link check.c.
 .SUFFIXES:
 
-all: $(O)/$(command) $(O)/$(filter)
+all: $(O)/$(command)
 
-$(O)/$(command): $(sources) $(headers) $(TOP)/VERSION
+$(O)/$(command): $(objects)
 	@mkdir -p $(@D)
-	$(compile) -DVERSION='"$(VERSION)"' -DFILTER='"../$(filter)"' -o $@ $(sources)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(libraries)
 
-$(O)/$(filter): input/dlfilter.c input/stream.h
+$(O)/obj/pebs/%.o: %.c $(TOP)/VERSION
 	@mkdir -p $(@D)
-	$(compile) -shared -fPIC -o $@ $<
+	$(compile) -DVERSION='"$(VERSION)"' -MMD -MP -c -o $@ $<
+
+-include $(objects:.o=.d)
 
 install: all
 	install -D -m 755 $(O)/$(command) "$(DESTDIR)$(PREFIX)/$(command)"
-	install -D -m 644 $(O)/$(filter) "$(DESTDIR)$(PREFIX)/$(filter)"
 	install -D -m 644 pebs.1 "$(DESTDIR)$(PREFIX)/$(manual)"
 	install -D -m 644 completion.bash "$(DESTDIR)$(PREFIX)/$(completion)"
 
 uninstall:
 	rm -f $(foreach path,$(command) $(manual) $(completion),"$(DESTDIR)$(PREFIX)/$(path)")
-	rm -rf "$(DESTDIR)$(PREFIX)/$(dir $(filter))"
+	rm -rf "$(DESTDIR)$(PREFIX)/libexec/pebs"
 
 clean:
-	rm -f $(O)/$(command) $(O)/$(filter)
+	rm -rf $(O)/$(command) $(O)/obj/pebs

@@ -1,32 +1,79 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_REPORT_H
-#define PEBS_REPORT_H
+#ifndef PEBS_BREAKDOWN_H
+#define PEBS_BREAKDOWN_H
 
-#include "lib/histogram.h"
+#include "analysis/analysis.h"
+#include "analysis/keys.h"
+#include "analysis/tally.h"
 #include "lib/data_src.h"
+
+struct breakdown_request {
+	enum op op;
+	const char *event;	/* count only the events whose names contain this; may be NULL */
+	const struct key *keys[NR_KEYS];
+	size_t nr_keys;
+	u64 page_bytes;
+	bool portable;		/* see struct key_context */
+	size_t top;
+};
 
 /* The samples of one group that one source served. */
 struct row {
 	struct source source;
-	struct latency latency;
+	struct tally tally;
 };
 
-/* The samples of one function, thread, page or cache line; or all of them. */
+/* The samples that have the same value for each key; or all of them. */
 struct group {
-	const char *name;
-	struct latency latency;
-	struct list rows;
+	char *name;		/* its labels, joined */
+	struct list labels;	/* one for each key */
+	struct tally tally;
+	struct list rows;	/* the nearest source first */
+};
+
+/* What became of an event's samples. */
+enum event_use {
+	EVENT_OTHER,		/* it has none of the kind that was asked for */
+	EVENT_COUNTED,
+	EVENT_WITHOUT_SOURCES,	/* left out, since other events have them */
+	EVENT_WITHOUT_LATENCIES,
 };
 
 struct report {
-	const char *op;
-	const char *by;		/* NULL without a breakdown */
+	struct breakdown_request request;
+	const struct header *header;
+	enum event_use *uses;	/* by the event's index */
+	const char *noun;	/* "load", "store", or "event" if the samples do not say */
+	bool has_latencies;
+	bool tagged_only;	/* the estimates cover only the loads that the CPU tagged */
 	struct group all;
-	struct list groups;	/* most cycles first */
-	size_t nr_shown;	/* of the groups */
+	struct list groups;	/* the first @request.top, by cycles */
+	size_t nr_groups;
 };
 
-void report_print_text(const struct report *report);
-void report_print_json(const struct report *report);
+/* Adds samples up by keys and by source. */
+struct breakdown {
+	struct analysis analysis;
+	struct report report;	/* once it has finished */
+
+	struct key_context context;
+	struct table piles;
+	struct event_state *events;
+	size_t nr_events;
+	struct known_source {
+		u64 data_src;
+		struct source source;
+	} known_sources[256];
+};
+
+void breakdown_init(struct breakdown *breakdown, struct names *names,
+		    const struct breakdown_request *request);
+
+/* The PERF_SAMPLE_* fields without which a sample is not counted. */
+u64 fields_needed(const struct breakdown_request *request);
+/* The names of the keys, interned. */
+const char *join_keys(const struct breakdown_request *request, const char *separator);
+/* Joins labels as in the name of a group. The caller frees it. */
+char *join_labels(const struct list *labels);
 
 #endif

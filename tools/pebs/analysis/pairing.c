@@ -36,7 +36,7 @@ struct frame {
 	struct instant start;
 };
 
-struct thread {
+struct tracker {
 	struct node *forest;
 	struct window last;
 	struct instant now;
@@ -45,79 +45,79 @@ struct thread {
 	unsigned int rises;	/* returns with no call in this stretch */
 };
 
-static struct frame *top(struct thread *thread)
+static struct frame *top(struct tracker *tracker)
 {
-	return &thread->stack[thread->depth - 1];
+	return &tracker->stack[tracker->depth - 1];
 }
 
 /* The index of the innermost frame that was not reached by a jump. */
-static unsigned int called_frame(const struct thread *thread)
+static unsigned int called_frame(const struct tracker *tracker)
 {
-	unsigned int index = thread->depth - 1;
+	unsigned int index = tracker->depth - 1;
 
-	while (thread->stack[index].node->jumped_to)
+	while (tracker->stack[index].node->jumped_to)
 		index--;
 	return index;
 }
 
-static void end_stretch(struct thread *thread)
+static void end_stretch(struct tracker *tracker)
 {
-	if (thread->depth)
-		node_merge(thread->forest, thread->stack[0].node);
-	thread->depth = 0;
-	thread->rises = 0;
+	if (tracker->depth)
+		node_merge(tracker->forest, tracker->stack[0].node);
+	tracker->depth = 0;
+	tracker->rises = 0;
 }
 
-static void set_outermost(struct thread *thread, const char *function)
+static void set_outermost(struct tracker *tracker, const char *function)
 {
-	struct node *node = need(calloc(1, sizeof(*node)));
+	struct node *node = zalloc(sizeof(*node));
 
 	node->function = function;
-	thread->stack[0] = (struct frame) { .node = node };
-	thread->depth = 1;
+	tracker->stack[0] = (struct frame) { .node = node };
+	tracker->depth = 1;
 }
 
-static void restart_in(struct thread *thread, const char *function)
+static void restart_in(struct tracker *tracker, const char *function)
 {
-	end_stretch(thread);
-	set_outermost(thread, function);
+	end_stretch(tracker);
+	set_outermost(tracker, function);
 }
 
 /* @record is NULL for a jump that the branch filter hid. */
-static void push(struct thread *thread, const char *function, bool jumped_to,
-		 const struct stream_branch *record)
+static void push(struct tracker *tracker, const char *function, bool jumped_to,
+		 const struct branch_record *record)
 {
 	struct node *node;
 
-	if (thread->depth == MAX_DEPTH)
-		restart_in(thread, top(thread)->node->function);
-	node = node_child(top(thread)->node, function, jumped_to);
+	if (tracker->depth == MAX_DEPTH)
+		restart_in(tracker, top(tracker)->node->function);
+	node = node_child(top(tracker)->node, function, jumped_to);
 	node->calls++;
-	thread->stack[thread->depth++] = (struct frame) {
+	tracker->stack[tracker->depth++] = (struct frame) {
 		.node = node,
 		.site = record ? record->from : 0,
 		.entry = record ? record->to : 0,
-		.start = thread->now,
+		.start = tracker->now,
 	};
 }
 
-static void pop_returned(struct thread *thread)
+static void pop_returned(struct tracker *tracker)
 {
-	struct frame *frame = &thread->stack[--thread->depth];
+	struct frame *frame = &tracker->stack[--tracker->depth];
 
 	if (!frame->site)
 		return;
 	frame->node->paired++;
-	frame->node->cycles += thread->now.cycles - frame->start.cycles;
-	frame->node->at_least |= thread->now.doubts != frame->start.doubts;
+	frame->node->cycles += tracker->now.cycles - frame->start.cycles;
+	frame->node->at_least |= tracker->now.doubts != frame->start.doubts;
 }
 
 /* A jump back into a function of the same call is a loop, and must not deepen the stack. */
-static bool jump_back(struct thread *thread, const char *function)
+static bool jump_back(struct tracker *tracker, const char *function)
 {
-	for (unsigned int i = called_frame(thread); i < thread->depth; i++) {
-		if (thread->stack[i].node->function == function) {
-			thread->depth = i + 1;
+	for (unsigned int i = called_frame(tracker); i < tracker->depth; i++) {
+		if (tracker->stack[i].node->function == function) {
+			tracker->depth = i + 1;
 			return true;
 		}
 	}
@@ -125,34 +125,34 @@ static bool jump_back(struct thread *thread, const char *function)
 }
 
 /* After longjmp() or an exception. The calls in between stay without a return. */
-static void unwind_to(struct thread *thread, const char *function)
+static void unwind_to(struct tracker *tracker, const char *function)
 {
 	unsigned int matches = 0, depth = 0;
 
-	for (unsigned int i = 0; i < thread->depth; i++) {
-		if (thread->stack[i].node->function == function) {
+	for (unsigned int i = 0; i < tracker->depth; i++) {
+		if (tracker->stack[i].node->function == function) {
 			matches++;
 			depth = i + 1;
 		}
 	}
 	if (matches == 1)
-		thread->depth = depth;
+		tracker->depth = depth;
 	else
-		restart_in(thread, function);
+		restart_in(tracker, function);
 }
 
-static void follow_jump(struct thread *thread, const struct branch *branch)
+static void follow_jump(struct tracker *tracker, const struct branch *branch)
 {
-	const struct stream_branch *record = &branch->record;
-	bool from_stub = record->from - top(thread)->entry < STUB_BYTES;
+	const struct branch_record *record = &branch->record;
+	bool from_stub = record->from - top(tracker)->entry < STUB_BYTES;
 
-	if (jump_back(thread, branch->to))
+	if (jump_back(tracker, branch->to))
 		return;
 	/* Only an indirect jump can leave its call. */
 	if (record->type != PERF_BR_IND || record->to_entry || from_stub)
-		push(thread, branch->to, true, record);
+		push(tracker, branch->to, true, record);
 	else
-		unwind_to(thread, branch->to);
+		unwind_to(tracker, branch->to);
 }
 
 static bool is_return(const struct branch *branch)
@@ -161,32 +161,32 @@ static bool is_return(const struct branch *branch)
 }
 
 /* Whether @branch returns to just behind the innermost call. */
-static bool closes_call(const struct thread *thread, const struct branch *branch)
+static bool closes_call(const struct tracker *tracker, const struct branch *branch)
 {
-	u64 site = thread->stack[called_frame(thread)].site;
+	u64 site = tracker->stack[called_frame(tracker)].site;
 
 	return is_return(branch) && site && branch->record.to - site <= MAX_INSN_BYTES;
 }
 
-static void follow_return(struct thread *thread, const struct branch *branch)
+static void follow_return(struct tracker *tracker, const struct branch *branch)
 {
-	unsigned int index = called_frame(thread);
-	struct node *callee = thread->stack[0].node;
+	unsigned int index = called_frame(tracker);
+	struct node *callee = tracker->stack[0].node;
 
-	if (index ? !closes_call(thread, branch) : thread->rises == MAX_DEPTH) {
-		restart_in(thread, branch->to);
+	if (index ? !closes_call(tracker, branch) : tracker->rises == MAX_DEPTH) {
+		restart_in(tracker, branch->to);
 		return;
 	}
-	while (thread->depth > index)
-		pop_returned(thread);
+	while (tracker->depth > index)
+		pop_returned(tracker);
 	if (index)
 		return;
 
 	/* The call came before this stretch. Its return names the caller. */
 	callee->calls++;
-	set_outermost(thread, branch->to);
-	list_add(&top(thread)->node->children, callee);
-	thread->rises++;
+	set_outermost(tracker, branch->to);
+	list_add(&top(tracker)->node->children, callee);
+	tracker->rises++;
 }
 
 /*
@@ -194,45 +194,45 @@ static void follow_return(struct thread *thread, const struct branch *branch)
  * a jump led there which the filter hid. It was a tail call if indirect jumps
  * would have shown, or if this is the return that the innermost call awaits.
  */
-static void catch_up(struct thread *thread, const struct branch *branch, bool has_indirect_jumps)
+static void catch_up(struct tracker *tracker, const struct branch *branch, bool has_indirect_jumps)
 {
-	if (thread->depth && top(thread)->node->function == branch->from)
+	if (tracker->depth && top(tracker)->node->function == branch->from)
 		return;
-	if (!thread->depth || !(has_indirect_jumps || closes_call(thread, branch)))
-		restart_in(thread, branch->from);
-	else if (!jump_back(thread, branch->from))
-		push(thread, branch->from, true, NULL);
+	if (!tracker->depth || !(has_indirect_jumps || closes_call(tracker, branch)))
+		restart_in(tracker, branch->from);
+	else if (!jump_back(tracker, branch->from))
+		push(tracker, branch->from, true, NULL);
 }
 
-static void follow_branch(struct thread *thread, const struct branch *branch,
+static void follow_branch(struct tracker *tracker, const struct branch *branch,
 			  bool has_indirect_jumps)
 {
-	const struct stream_branch *record = &branch->record;
+	const struct branch_record *record = &branch->record;
 
-	thread->now.cycles += record->cycles;
-	thread->now.doubts += record->cycles == CYCLES_CEILING;
+	tracker->now.cycles += record->cycles;
+	tracker->now.doubts += record->cycles == CYCLES_CEILING;
 
 	switch (record->type) {
 	case PERF_BR_CALL:
 	case PERF_BR_IND_CALL:
-		catch_up(thread, branch, has_indirect_jumps);
-		push(thread, branch->to, false, record);
+		catch_up(tracker, branch, has_indirect_jumps);
+		push(tracker, branch->to, false, record);
 		break;
 	case PERF_BR_RET:
-		catch_up(thread, branch, has_indirect_jumps);
-		follow_return(thread, branch);
+		catch_up(tracker, branch, has_indirect_jumps);
+		follow_return(tracker, branch);
 		break;
 	case PERF_BR_COND:
 	case PERF_BR_UNCOND:
 	case PERF_BR_IND:
-		catch_up(thread, branch, has_indirect_jumps);
+		catch_up(tracker, branch, has_indirect_jumps);
 		if (branch->to != branch->from)
-			follow_jump(thread, branch);
+			follow_jump(tracker, branch);
 		break;
 	default:
 		/* Into or out of the kernel. Only coming back to the same place is harmless. */
-		if (thread->depth && top(thread)->node->function != branch->to)
-			end_stretch(thread);
+		if (tracker->depth && top(tracker)->node->function != branch->to)
+			end_stretch(tracker);
 	}
 }
 
@@ -267,29 +267,29 @@ static unsigned int find_overlap(const struct window *old, const struct window *
 	return longest;
 }
 
-unsigned int thread_follow(struct thread *thread, const struct window *window)
+unsigned int tracker_follow(struct tracker *tracker, const struct window *window)
 {
 	bool joined;
-	unsigned int known = find_overlap(&thread->last, window, &joined);
+	unsigned int known = find_overlap(&tracker->last, window, &joined);
 
 	if (!joined)
-		end_stretch(thread);
+		end_stretch(tracker);
 	for (unsigned int i = known; i < window->count; i++)
-		follow_branch(thread, &window->branches[i], window->has_indirect_jumps);
-	thread->last = *window;
+		follow_branch(tracker, &window->branches[i], window->has_indirect_jumps);
+	tracker->last = *window;
 	return window->count - known;
 }
 
-struct thread *thread_new(struct node *forest)
+struct tracker *tracker_new(struct node *forest)
 {
-	struct thread *thread = need(calloc(1, sizeof(*thread)));
+	struct tracker *tracker = zalloc(sizeof(*tracker));
 
-	thread->forest = forest;
-	return thread;
+	tracker->forest = forest;
+	return tracker;
 }
 
-void thread_free(struct thread *thread)
+void tracker_free(struct tracker *tracker)
 {
-	end_stretch(thread);
-	free(thread);
+	end_stretch(tracker);
+	free(tracker);
 }

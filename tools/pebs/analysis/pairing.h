@@ -3,13 +3,20 @@
 #define PEBS_PAIRING_H
 
 #include "analysis/calltree.h"
-#include "input/stream.h"
 
 /* Twice what any Intel core keeps. */
 #define MAX_BRANCHES	64
 
+struct branch_record {
+	u64 from;
+	u64 to;
+	u32 cycles;		/* since the branch before */
+	u16 type;		/* PERF_BR_* */
+	u16 to_entry;		/* the target is a function's first instruction */
+};
+
 struct branch {
-	struct stream_branch record;
+	struct branch_record record;
 	const char *from;
 	const char *to;
 };
@@ -21,12 +28,13 @@ struct window {
 	bool has_indirect_jumps;	/* the filter lets them in */
 };
 
-struct thread;
+/* Follows the calls of one thread. */
+struct tracker;
 
 /* What the thread is seen to call goes under @forest, by outermost function. */
-struct thread *thread_new(struct node *forest);
+struct tracker *tracker_new(struct node *forest);
 /* Windows must come in the order of their samples. Returns the number of new branches. */
-unsigned int thread_follow(struct thread *thread, const struct window *window);
-void thread_free(struct thread *thread);
+unsigned int tracker_follow(struct tracker *tracker, const struct window *window);
+void tracker_free(struct tracker *tracker);
 
 #endif

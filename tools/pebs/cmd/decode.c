@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "cmd/commands.h"
+#include "cmd/options.h"
 #include "lib/data_src.h"
 
 #define SEPARATORS	" \t\r\n,;"
@@ -17,10 +18,8 @@ static const char usage[] =
 	"usage: pebs decode --core CORE --op load|store [WORD...]\n"
 	"Prints each hexadecimal data-source word, its data_src and its meaning.\n"
 	"Without a WORD, reads them from standard input.\n"
-	"  -c, --core CORE     sunnycove, sunnycove-server, goldencove, goldencove-server,\n"
-	"                      gracemont, crestmont, lioncove, panthercove or arcticwolf;\n"
-	"                      or omr, for a bare OMR byte, which needs no --op\n"
-	"  -o, --op OP         the event that gave the words: load or store\n";
+	"  -o, --op OP         the event that gave the words: load or store\n"
+	"  -c, --core CORE     one of these; omr is a bare OMR byte, and needs no --op:\n";
 
 struct decoder {
 	const struct omr_core *core;	/* NULL for bare OMR bytes */
@@ -28,17 +27,16 @@ struct decoder {
 	bool failed;
 };
 
-static const struct omr_core *parse_core(char *text)
+/* In the order of omr_cores[], whose final NULL stands for "omr". */
+static const char *const *core_names(void)
 {
-	struct list names = {};
-	unsigned int choice;
+	static struct list names;
 
+	names.count = 0;
 	for (size_t i = 0; omr_cores[i]; i++)
 		list_add(&names, omr_cores[i]->name);
 	list_add(&names, "omr");
-	choice = parse_choice("--core", text, (const char *const *)names.items);
-	free(names.items);
-	return omr_cores[choice];
+	return (const char *const *)names.items;
 }
 
 /* Returns what is wrong with @text, or NULL. */
@@ -122,11 +120,12 @@ static void parse_options(struct decoder *decoder, int argc, char **argv)
 		else if (option == 'o')
 			op = optarg;
 		else
-			exit_with_usage(usage, option == 'h' ? EXIT_SUCCESS : EXIT_USAGE);
+			exit_with_usage(with_choices(usage, core_names()),
+					option == 'h' ? EXIT_SUCCESS : EXIT_USAGE);
 	}
 	if (!core)
 		errx(EXIT_USAGE, "--core is needed, since a word's meaning depends on it");
-	decoder->core = parse_core(core);
+	decoder->core = omr_cores[parse_choice("--core", core, core_names())];
 	if (decoder->core && !op)
 		errx(EXIT_USAGE, "--op load or --op store is needed, since a word does not say");
 	decoder->access = OMR_LOAD_LATENCY;

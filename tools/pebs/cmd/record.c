@@ -7,9 +7,10 @@
 #include <sys/stat.h>
 
 #include "cmd/commands.h"
-#include "lib/sysfs.h"
 #include "input/recording.h"
 #include "lib/data_src.h"
+#include "lib/process.h"
+#include "lib/sysfs.h"
 
 #define DEFAULT_LDLAT	30
 #define MIN_LDLAT	3

@@ -1,125 +1,215 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Getting the samples of a recording out of "perf script". */
+/*
+ * The samples of a recording, in the order of time, each with its thread.
+ *
+ * perf empties the CPUs' rings in rounds, and marks the end of each. What it finds
+ * in a round is newer than all that it had found two rounds before. So only the
+ * last rounds are held in memory, however long the recording is.
+ */
 #include <err.h>
-#include <errno.h>
-#include <search.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <sys/resource.h>
 
+#include "input/perf_file.h"
+#include "input/perf_format.h"
 #include "input/recording.h"
+#include "lib/progress.h"
 
-#define MAGIC	"PERFILE2"
+/* A batched sample reaches its ring some 10 ms after its time. */
+#define BATCH_DELAY_NS	(NS_PER_SECOND / 20)
 
-static char *find_filter(void)
+/* Beyond this, the oldest records are taken without waiting for the end of a round. */
+#define MAX_HELD_BYTES	0x20000000
+
+#define RECORDS_A_TURN	1024
+#define END_OF_TIME	(~0ULL)
+
+struct reader {
+	struct perf_file *file;
+	bool one_ring;		/* then it is in order by itself, and has no rounds */
+	u64 newest;
+	u64 newest_at_round;
+	u64 horizon;		/* what it has yet to give was written after this */
+};
+
+/* A recording of a whole host may name more binaries than the usual limit of open files. */
+static void allow_many_files(void)
 {
-	char *self = realpath("/proc/self/exe", NULL), *path;
+	struct rlimit limit;
 
-	if (!self)
-		err(EXIT_FAILURE, "cannot find /proc/self/exe");
-	*strrchr(self, '/') = '\0';
-	path = format("%s/" FILTER, self);
-	free(self);
-	if (access(path, R_OK))
-		err(EXIT_FAILURE, "the installation is incomplete: %s", printable(path));
-	return path;
+	getrlimit(RLIMIT_NOFILE, &limit);
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-/* What perf would say about these faults is misleading, or differs by version. */
-static void check_file(const struct recording *recording)
+void recording_open(struct recording *recording)
 {
-	const char *name = recording->name;
-	char magic[sizeof(MAGIC) - 1];
-	struct stat about;
-	size_t length;
-	FILE *file;
+	struct list files;
 
-	if (stat(recording->path, &about))
-		err(EXIT_FAILURE, "cannot open the recording %s", name);
-	if (!recording->force && about.st_uid && about.st_uid != geteuid())
-		errx(EXIT_FAILURE, "%s belongs to another user; --force reads it anyway", name);
-	if (!S_ISREG(about.st_mode))
-		return;
-
-	file = fopen(recording->path, "re");
-	if (!file)
-		err(EXIT_FAILURE, "cannot open the recording %s", name);
-	length = fread(magic, 1, sizeof(magic), file);
-	fclose(file);
-	if (!length)
-		errx(EXIT_FAILURE, "%s is empty", name);
-	if (memcmp(magic, MAGIC, length))
-		errx(EXIT_FAILURE, "%s is not a perf recording", name);
+	allow_many_files();
+	files = perf_files_open(&recording->header, recording->path, recording->force);
+	recording->readers = zalloc(files.count * sizeof(*recording->readers));
+	recording->nr_readers = files.count;
+	for (size_t i = 0; i < files.count; i++)
+		recording->readers[i] = (struct reader) { .file = files.items[i], .one_ring = i };
+	free(files.items);
 }
 
-void recording_open(struct recording *recording, const char *detail)
+static void hold(struct recording *recording, struct reader *reader,
+		 const struct perf_event_header *record)
 {
-	char *filter = find_filter();
-	const char *const argv[] = {
-		"perf", "script", "--input", recording->path, "--dlfilter", filter,
-		"--dlarg", detail, recording->force ? "--force" : NULL, NULL
-	};
+	u64 time = record_time(&recording->header, record);
 
-	recording->name = printable(need(strdup(recording->path)));
-	if (strcmp(recording->path, "-"))
-		check_file(recording);
-	child_start(&recording->perf, argv, STREAM_FD, STDOUT_FILENO);
-	free(filter);
+	order_add(&recording->order, record, time);
+	recording->samples_after_round |= record->type == PERF_RECORD_SAMPLE;
+	if (time > reader->newest)
+		reader->newest = time;
+	if (reader->one_ring)
+		reader->horizon = reader->newest;
 }
 
-/* At the end of the stream. @whole says that it ended between two samples. */
-static void finish(struct recording *recording, bool whole)
+/* A turn ends with a round, so that a live pipe's samples do not wait for more. */
+static void read_turn(struct recording *recording, struct reader *reader)
 {
-	int status = child_finish(&recording->perf);
+	for (unsigned int i = 0; i < RECORDS_A_TURN; i++) {
+		const struct perf_event_header *record = perf_file_next(reader->file);
 
-	if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_NOT_RUN)
-		errx(EXIT_FAILURE, "perf is needed to read recordings; install it");
-	if (status || !whole)
-		errx(EXIT_FAILURE,
-		     "perf cannot read %s: it is cut off, damaged, or from a newer perf",
-		     recording->name);
-	if (!recording->nr_samples)
+		if (!record) {
+			reader->horizon = END_OF_TIME;
+			return;
+		}
+		if (record->type == PERF_RECORD_FINISHED_ROUND) {
+			reader->horizon = reader->newest_at_round;
+			reader->newest_at_round = reader->newest;
+			recording->saw_rounds = true;
+			recording->samples_after_round = false;
+			return;
+		}
+		if (record->type < PERF_RECORD_USER_TYPE_START)
+			hold(recording, reader, record);
+		else if (!header_add_record(&recording->header, record))
+			exit_damaged(&recording->header, "a record of its header makes no sense");
+	}
+}
+
+static struct reader *furthest_behind(const struct recording *recording)
+{
+	struct reader *behind = recording->readers;
+
+	for (size_t i = 1; i < recording->nr_readers; i++)
+		if (recording->readers[i].horizon < behind->horizon)
+			behind = &recording->readers[i];
+	return behind;
+}
+
+static void read_more(struct recording *recording)
+{
+	u64 horizon, done = 0, total = 0;
+
+	read_turn(recording, furthest_behind(recording));
+	horizon = furthest_behind(recording)->horizon;
+	if (horizon == END_OF_TIME)
+		recording->limit = END_OF_TIME;
+	else if (horizon > BATCH_DELAY_NS)
+		recording->limit = horizon - BATCH_DELAY_NS;
+
+	for (size_t i = 0; i < recording->nr_readers; i++)
+		perf_file_progress(recording->readers[i].file, &done, &total);
+	progress_show(recording->header.name, done, total);
+}
+
+static const struct perf_event_header *next_in_order(struct recording *recording, u64 *time)
+{
+	for (;;) {
+		bool full = recording->order.bytes > MAX_HELD_BYTES;
+		const struct perf_event_header *record =
+			order_take(&recording->order, full ? END_OF_TIME : recording->limit, time);
+
+		if (record || recording->limit == END_OF_TIME)
+			return record;
+		read_more(recording);
+	}
+}
+
+static void count_losses(struct header *header, const struct perf_event_header *record)
+{
+	struct cursor body = record_body(record);
+
+	if (record->type == PERF_RECORD_LOST) {
+		/* The event's ID comes first. */
+		take_u64(&body);
+		header->lost_in_rings += take_u64(&body);
+	} else if (record->type == PERF_RECORD_LOST_SAMPLES) {
+		if (!(record->misc & MISC_DROPPED_BY_FILTER))
+			header->lost_by_events += take_u64(&body);
+	} else if (record->type == PERF_RECORD_THROTTLE) {
+		header->nr_throttles++;
+	}
+}
+
+static void note_time(struct header *header, u64 time)
+{
+	if (time && (!header->first_time || time < header->first_time))
+		header->first_time = time;
+	if (time > header->last_time)
+		header->last_time = time;
+}
+
+static void take_sample(struct recording *recording, const struct perf_event_header *record,
+			struct sample *sample)
+{
+	if (!parse_sample(&recording->header, record, sample))
+		exit_damaged(&recording->header, "a sample does not fit any of its events");
+	/* No counter can take such a period, and one sample would outweigh all others. */
+	if ((__s64)sample->period < 0) {
+		sample->period = 1;
+		recording->nr_negative_periods++;
+	}
+	sample->thread = tasks_thread(&recording->tasks, sample->pid, sample->tid);
+	sample->event->nr_samples++;
+	recording->header.nr_samples++;
+}
+
+static void finish(struct recording *recording)
+{
+	struct header *header = &recording->header;
+
+	progress_end();
+	if (!header->events.count)
+		errx(EXIT_FAILURE, "cannot read %s: it is cut off: it ends within its header",
+		     header->name);
+	if (!header->nr_samples)
 		errx(EXIT_FAILURE,
 		     "%s holds no samples; record for longer, or with a shorter period",
-		     recording->name);
+		     header->name);
+	if (recording->nr_readers == 1 && recording->saw_rounds && recording->samples_after_round)
+		header_note(header, "%s stops abruptly, so it may have been cut off", header->name);
+	if (recording->nr_negative_periods)
+		header_note(header, "%llu samples in %s have negative periods, taken as 1",
+			    recording->nr_negative_periods, header->name);
+	for (size_t i = 0; i < recording->nr_readers; i++)
+		perf_file_close(recording->readers[i].file);
+	free(recording->readers);
+	order_free(&recording->order);
 }
 
-bool recording_next(struct recording *recording, struct stream_sample *sample)
+enum recording_item recording_next(struct recording *recording, struct sample *sample)
 {
-	size_t length = fread(sample, 1, sizeof(*sample), recording->perf.output);
+	const struct perf_event_header *record;
+	u64 time;
 
-	if (length < sizeof(*sample)) {
-		finish(recording, !length);
-		return false;
+	while ((record = next_in_order(recording, &time))) {
+		note_time(&recording->header, time);
+		if (record->type == PERF_RECORD_SAMPLE) {
+			take_sample(recording, record, sample);
+			return RECORDING_SAMPLE;
+		}
+		count_losses(&recording->header, record);
+		if (!tasks_follow(&recording->tasks, record, time, &sample->thread))
+			exit_damaged(&recording->header, "a record of a task is too short");
+		if (sample->thread)
+			return RECORDING_EXIT;
 	}
-	recording->nr_samples++;
-	return true;
-}
-
-void recording_branch(struct recording *recording, struct stream_branch *branch)
-{
-	if (!fread(branch, sizeof(*branch), 1, recording->perf.output))
-		finish(recording, false);
-}
-
-static int compare_names(const void *a, const void *b)
-{
-	return strcmp(a, b);
-}
-
-const char *recording_name(struct recording *recording)
-{
-	static void *names;
-	static char *text;
-	static size_t room;
-	char **slot;
-
-	if (getdelim(&text, &room, '\0', recording->perf.output) < 0)
-		finish(recording, false);
-	slot = need(tsearch(printable(text), &names, compare_names));
-	if (*slot == text)
-		*slot = need(strdup(text));
-	return *slot;
+	finish(recording);
+	return RECORDING_END;
 }

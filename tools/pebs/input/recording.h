@@ -2,31 +2,39 @@
 #ifndef PEBS_RECORDING_H
 #define PEBS_RECORDING_H
 
-#include "lib/process.h"
-#include "input/stream.h"
+#include "input/order.h"
+#include "input/sample.h"
+#include "input/tasks.h"
 
 #define DEFAULT_RECORDING	"perf.data"
 
-#define RECORDING_OPTIONS_HELP								\
-	"  -i, --input FILE    the recording (default " DEFAULT_RECORDING ")\n"		\
-	"  -f, --force         read it even if another user owns it\n"			\
-	"  -j, --json          print JSON\n"
-
 struct recording {
-	char *path;
+	/* The user's choices. */
+	const char *path;
+	const char *symfs;	/* where the recorded host's files lie, or NULL */
 	bool force;
-	/* The rest is set by recording_open(). */
-	const char *name;	/* the path, fit for messages */
-	struct child perf;
-	u64 nr_samples;
+
+	struct header header;
+	struct tasks tasks;
+
+	struct reader *readers;
+	size_t nr_readers;
+	struct order order;
+	u64 limit;		/* no record that is still unread should be older */
+	u64 nr_negative_periods;
+	bool saw_rounds;
+	bool samples_after_round;
+};
+
+enum recording_item {
+	RECORDING_END,
+	RECORDING_SAMPLE,
+	RECORDING_EXIT,		/* only the sample's thread is set */
 };
 
 /* These exit with a message that names the cause if the recording is unusable. */
-void recording_open(struct recording *recording, const char *detail);
-bool recording_next(struct recording *recording, struct stream_sample *sample);
-void recording_branch(struct recording *recording, struct stream_branch *branch);
-
-/* The next name in the stream: printable, never freed, and one pointer for equal names. */
-const char *recording_name(struct recording *recording);
+void recording_open(struct recording *recording);
+/* Items come in the order of their times. */
+enum recording_item recording_next(struct recording *recording, struct sample *sample);
 
 #endif

@@ -96,6 +96,11 @@ struct source source_of(u64 data_src)
 	};
 }
 
+bool source_is_known(struct source source)
+{
+	return source.level != UNKNOWN;
+}
+
 const char *source_level(struct source source)
 {
 	return levels[source.level].name;

@@ -19,6 +19,12 @@ struct source {
 
 struct source source_of(u64 data_src);
 
+static inline bool is_op(u64 data_src, enum op op)
+{
+	return data_src & (op == OP_LOAD ? PERF_MEM_S(OP, LOAD) : PERF_MEM_S(OP, STORE));
+}
+
+bool source_is_known(struct source source);
 const char *source_level(struct source source);
 /* NULL unless the core reports regions. */
 const char *source_region(struct source source);

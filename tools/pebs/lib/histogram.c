@@ -16,63 +16,75 @@ static u64 round_down(u64 cycles)
 	return cycles >> shift << shift;
 }
 
-/* The index of the first bin that is not below @cycles. */
-static size_t find_bin(const struct latency *latency, u64 cycles)
+/* The index of the first bin that is not below @cycles. It has no branch to mispredict. */
+static size_t find_bin(const struct histogram *histogram, u64 cycles)
 {
-	size_t low = 0, high = latency->nr_bins;
+	size_t low = 0, count = histogram->nr_bins;
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (latency->bins[middle].cycles < cycles)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	for (; count > 1; count -= count / 2)
+		low += histogram->bins[low + count / 2 - 1].cycles < cycles ? count / 2 : 0;
+	return low + (count && histogram->bins[low].cycles < cycles);
 }
 
-static void insert_bin(struct latency *latency, size_t index, u64 cycles)
+static void insert_bin(struct histogram *histogram, size_t index, u64 cycles)
 {
-	struct latency_bin *bins = reallocarray(latency->bins, latency->nr_bins + 1, sizeof(*bins));
+	struct histogram_bin *bins = make_room(histogram->bins, histogram->nr_bins, sizeof(*bins));
 
-	latency->bins = need(bins);
-	memmove(&bins[index + 1], &bins[index], (latency->nr_bins++ - index) * sizeof(*bins));
-	bins[index] = (struct latency_bin) { .cycles = cycles };
+	memmove(&bins[index + 1], &bins[index], (histogram->nr_bins++ - index) * sizeof(*bins));
+	bins[index] = (struct histogram_bin) { .cycles = cycles };
+	histogram->bins = bins;
 }
 
-void latency_add(struct latency *latency, u64 cycles)
+void histogram_add(struct histogram *histogram, struct histogram_bin bin)
 {
-	u64 rounded = round_down(cycles);
-	size_t index = find_bin(latency, rounded);
+	u64 rounded = round_down(bin.cycles);
+	size_t index = find_bin(histogram, rounded);
 
-	if (index == latency->nr_bins || latency->bins[index].cycles != rounded)
-		insert_bin(latency, index, rounded);
-	latency->bins[index].samples++;
-	latency->samples++;
-	latency->total += cycles;
-	if (cycles > latency->max)
-		latency->max = cycles;
+	if (index == histogram->nr_bins || histogram->bins[index].cycles != rounded)
+		insert_bin(histogram, index, rounded);
+	histogram->bins[index].samples += bin.samples;
+	histogram->bins[index].events += bin.events;
 }
 
-u64 latency_percentile(const struct latency *latency, unsigned int percent)
+void histogram_merge(struct histogram *into, const struct histogram *from)
 {
-	u64 seen = 0;
+	for (size_t i = 0; i < from->nr_bins; i++)
+		histogram_add(into, from->bins[i]);
+}
 
-	for (size_t i = 0; i < latency->nr_bins; i++) {
-		seen += latency->bins[i].samples;
-		if (seen * 100 >= latency->samples * percent)
-			return latency->bins[i].cycles;
+void histogram_free(struct histogram *histogram)
+{
+	free(histogram->bins);
+	*histogram = (struct histogram) {};
+}
+
+u64 histogram_percentile(const struct histogram *histogram, unsigned int percent)
+{
+	double all = 0, seen = 0;
+
+	for (size_t i = 0; i < histogram->nr_bins; i++)
+		all += histogram->bins[i].events;
+	for (size_t i = 0; i < histogram->nr_bins; i++) {
+		seen += histogram->bins[i].events;
+		if (seen * 100 >= all * percent)
+			return histogram->bins[i].cycles;
 	}
 	return 0;
 }
 
-u64 latency_between(const struct latency *latency, u64 low, u64 high)
+size_t histogram_bars(const struct histogram *histogram, struct bar bars[MAX_BARS])
 {
-	u64 samples = 0;
+	size_t count = 0, next = 0;
 
-	for (size_t i = find_bin(latency, low); i < latency->nr_bins; i++)
-		if (latency->bins[i].cycles <= high)
-			samples += latency->bins[i].samples;
-	return samples;
+	for (u64 low = 0, high = 0; next < histogram->nr_bins; low = high + 1, high += low) {
+		struct bar bar = { .low = low, .high = high };
+
+		for (; next < histogram->nr_bins && histogram->bins[next].cycles <= high; next++) {
+			bar.samples += histogram->bins[next].samples;
+			bar.events += histogram->bins[next].events;
+		}
+		if (count || bar.samples)
+			bars[count++] = bar;
+	}
+	return count;
 }

@@ -1,29 +1,40 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PEBS_LATENCY_H
-#define PEBS_LATENCY_H
+#ifndef PEBS_HISTOGRAM_H
+#define PEBS_HISTOGRAM_H
 
 #include "lib/util.h"
 
-struct latency_bin {
+struct histogram_bin {
 	u64 cycles;
 	u64 samples;
+	double events;		/* the sum of their periods */
 };
 
-/* A distribution whose size has a bound, however many samples it takes. Starts as zeroes. */
-struct latency {
-	u64 samples;
-	u64 total;
-	u64 max;
-	struct latency_bin *bins;	/* those in use, ascending */
+/* Latencies, in a size that has a bound however many samples there are. Starts as zeroes. */
+struct histogram {
+	struct histogram_bin *bins;	/* those in use, ascending */
 	size_t nr_bins;
 };
 
-void latency_add(struct latency *latency, u64 cycles);
+/* The bin's cycles may be any number. */
+void histogram_add(struct histogram *histogram, struct histogram_bin bin);
+void histogram_merge(struct histogram *into, const struct histogram *from);
+void histogram_free(struct histogram *histogram);
 
-/* The nearest-rank percentile: exact below 1024 cycles, and at most 0.2% low above. */
-u64 latency_percentile(const struct latency *latency, unsigned int percent);
+/* The nearest-rank percentile of the events: exact below 1024 cycles, at most 0.2% low above. */
+u64 histogram_percentile(const struct histogram *histogram, unsigned int percent);
 
-/* The samples from @low to @high cycles. Exact if @low and @high + 1 are powers of two. */
-u64 latency_between(const struct latency *latency, u64 low, u64 high);
+/* The latencies 0, 1, 2 to 3, 4 to 7 and so on. */
+struct bar {
+	u64 low;
+	u64 high;
+	u64 samples;
+	double events;
+};
+
+#define MAX_BARS	65
+
+/* Returns the number of bars, from the first with a sample to the last. */
+size_t histogram_bars(const struct histogram *histogram, struct bar bars[MAX_BARS]);
 
 #endif

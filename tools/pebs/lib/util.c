@@ -6,16 +6,50 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <wchar.h>
 #include <wctype.h>
 
+#include "lib/progress.h"
 #include "lib/util.h"
+
+#define FEW_ITEMS	100
+
+static void name_limit(int resource, char option)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(resource, &limit) && limit.rlim_cur != RLIM_INFINITY)
+		errx(EXIT_FAILURE, "out of memory: ulimit -%c allows only %lu KiB", option,
+		     limit.rlim_cur >> 10);
+}
+
+void out_of_memory(void)
+{
+	progress_end();
+	name_limit(RLIMIT_AS, 'v');
+	name_limit(RLIMIT_DATA, 'd');
+	errx(EXIT_FAILURE, "out of memory");
+}
 
 void *need(void *allocated)
 {
 	if (!allocated)
-		errx(EXIT_FAILURE, "out of memory");
+		out_of_memory();
 	return allocated;
+}
+
+void *zalloc(size_t bytes)
+{
+	return need(calloc(1, bytes));
+}
+
+void *make_room(void *array, size_t count, size_t item_bytes)
+{
+	/* The room doubles whenever the count reaches a power of two. */
+	if (count & (count - 1))
+		return array;
+	return need(reallocarray(array, count ? 2 * count : 1, item_bytes));
 }
 
 void list_add(struct list *list, const void *item)
@@ -27,22 +61,70 @@ void list_add(struct list *list, const void *item)
 	list->items[list->count] = NULL;
 }
 
+void list_free(struct list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		free(list->items[i]);
+	free(list->items);
+	*list = (struct list) {};
+}
+
 void list_sort(struct list *list, int (*compare)(const void *, const void *))
 {
 	if (list->count)
 		qsort(list->items, list->count, sizeof(void *), compare);
 }
 
+size_t list_sort_first(struct list *list, size_t count, int (*compare)(const void *, const void *))
+{
+	void **items = list->items;
+
+	if (count >= list->count || count > FEW_ITEMS) {
+		list_sort(list, compare);
+		return count < list->count ? count : list->count;
+	}
+	for (size_t i = 1; count && i < list->count; i++) {
+		size_t at = i;
+
+		/* An item beyond the first few is swapped straight with the last of those. */
+		while (at) {
+			size_t before = (at < count ? at : count) - 1;
+			void *item = items[at];
+
+			if (compare(&item, &items[before]) >= 0)
+				break;
+			items[at] = items[before];
+			items[before] = item;
+			at = before;
+		}
+	}
+	return count;
+}
+
+char *vformat(const char *template, va_list arguments)
+{
+	char *text;
+
+	return need(vasprintf(&text, template, arguments) < 0 ? NULL : text);
+}
+
 char *format(const char *template, ...)
 {
 	va_list arguments;
 	char *text;
-	int length;
 
 	va_start(arguments, template);
-	length = vasprintf(&text, template, arguments);
+	text = vformat(template, arguments);
 	va_end(arguments);
-	return need(length < 0 ? NULL : text);
+	return text;
+}
+
+void append(char **text, const char *separator, const char *more)
+{
+	char *longer = *text ? format("%s%s%s", *text, separator, more) : need(strdup(more));
+
+	free(*text);
+	*text = longer;
 }
 
 char *printable(char *text)
@@ -61,15 +143,9 @@ char *printable(char *text)
 	return text;
 }
 
-void print_json_string(const char *text)
+bool starts_with(const char *text, const char *prefix)
 {
-	putchar('"');
-	for (; *text; text++) {
-		if (*text == '"' || *text == '\\')
-			putchar('\\');
-		putchar(*text);
-	}
-	putchar('"');
+	return !strncmp(text, prefix, strlen(prefix));
 }
 
 char *read_text(const char *path)

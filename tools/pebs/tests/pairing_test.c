@@ -104,7 +104,7 @@ static void run_program(unsigned int seed)
 /* Samples every 0 to @max_step branches. Returns how many branches the samples showed. */
 static unsigned int sample(struct node *forest, unsigned int max_step, unsigned int *counted)
 {
-	struct thread *thread = thread_new(forest);
+	struct tracker *tracker = tracker_new(forest);
 	unsigned int end = 0, shown = 0;
 
 	*counted = 0;
@@ -118,9 +118,9 @@ static unsigned int sample(struct node *forest, unsigned int max_step, unsigned 
 		window.count = end < WINDOW ? end : WINDOW;
 		memcpy(window.branches, &program.trace[end - window.count],
 		       window.count * sizeof(struct branch));
-		*counted += thread_follow(thread, &window);
+		*counted += tracker_follow(tracker, &window);
 	}
-	thread_free(thread);
+	tracker_free(tracker);
 	return shown;
 }
 
@@ -192,8 +192,7 @@ static void empty(struct node *node)
 		empty(node->children.items[i]);
 		free(node->children.items[i]);
 	}
-	free(node->children.items);
-	node->children = (struct list) {};
+	node_forget_children(node);
 }
 
 static bool overlapping_samples_give_the_whole_tree(struct node *forest)

@@ -11,14 +11,14 @@ json() {
 	pebs report --json "${@:2}" | jq -r "$1"
 }
 
-# Reads latencies, and prints the same as the jq filter $figures.
+# Reads periods and latencies, and prints the same as the jq filter $figures.
 expected_figures() {
-	sort -n | awk '{ value[NR] = $1; sum += $1 }
-		function rank(p) { return value[int((NR * p + 99) / 100)] }
-		END { print NR, sum, rank(50), rank(99), value[NR] }'
+	sort -n -k2 | awk '{ value[NR] = $2; sum += $2; events += $1; upto[NR] = events }
+		function rank(p, i) { for (i = 1; upto[i] * 100 < events * p; i++); return value[i] }
+		END { print NR, sum, rank(50), rank(99), value[NR], events }'
 }
 
-figures='"\(.samples) \(.cycles) \(.p50) \(.p99) \(.max)"'
+figures='"\(.samples) \(.cycles) \(.p50) \(.p99) \(.max) \(.estimated_events)"'
 
 test_false_sharing() {
 	local line taken
@@ -29,11 +29,11 @@ test_false_sharing() {
 	check_match "$(<said)" 'at (0x[0-9a-f]+) and.*pebs: ([0-9]+) samples taken, 0 lost$'
 	line=${BASH_REMATCH[1]} taken=${BASH_REMATCH[2]}
 
-	perf script -F event,weight >weights
+	perf script -F period,event,weight >weights
 	check_equal "the samples taken" "$taken" "$(wc -l <weights)"
 	pebs report --json --by line >by-line
 	check_equal loads "$(jq -r "$figures" by-line)" \
-		"$(awk '/loads/ { print $2 }' weights | expected_figures)"
+		"$(awk '/loads/ { print $1, $3 }' weights | expected_figures)"
 	check_equal "the histogram" "$(jq '[.histogram[].samples] | add' by-line)" \
 		"$(grep -c loads weights)"
 	check_match "$(jq -r '.groups[0] | .name, (.sources | max_by(.samples).hitm)' by-line)" \
@@ -81,9 +81,38 @@ test_every_source_by_name() {
 	json '.groups[] | "\(.samples) \(.name)"' --by page | cut -d' ' -f1,2 | sort -k2 | diff expected -
 
 	# Latencies here reach 1096, and so past those that are kept exactly.
-	read -r _ _ _ p99 _ < <(perf script -F weight | expected_figures)
+	read -r _ _ _ p99 _ < <(perf script -F period,weight | expected_figures)
 	check_range p99 "$(json .p99)" $((p99 - 2)) "$p99"
-	check_match "$(pebs report)" $'  L0\n.* remote RAM \\(region 7\\)\n.*\n +512 - +1023 +[0-9]+  #{48}\n'
+	check_match "$(pebs report)" $'  L0\n.* remote RAM \\(region 7\\)\n.*\n +512 - +1023 +[0-9]+ +[0-9.]+%  #{48}\n'
+}
+
+# same_functions FILE: each sample has the name that perf gives it, in the kernel too.
+same_functions() {
+	perf script -i "$1" -F ip,sym -G | awk '{ print $2 }' | sort | uniq -c | sed 's/^ *//' >expected
+	check_range "the number of functions" "$(wc -l <expected)" 5
+	json '.groups[] | "\(.samples) \(.name)"' -o store -b function "$1" |
+		awk '{ count[$2] += $1 } END { for (name in count) print count[name], name }' |
+		sort -k2 | diff expected -
+}
+
+# Whatever else a sample carries, and however perf stores it.
+test_every_form_of_recording() {
+	local options=(--op store -c 2003 -m 4M) event=$pmu/$stores,period=2003/pp
+
+	[[ -z ${FEW_SYMBOLS:-} ]] || busybox umount /proc/kallsyms
+	pebs record "${options[@]}" -z -g --calls --phys-data -I -o packed -- ledger
+	same_functions packed
+	check_match "$(pebs report -o store -b object -n 99 packed)" '[a-z] \(\[kernel.kallsyms'
+	[[ -z ${FEW_SYMBOLS:-} ]] || busybox mount --bind "$FEW_SYMBOLS" /proc/kallsyms
+
+	pebs record "${options[@]}" --all-user --threads -o directory -- ledger
+	perf record -q -d -W -e "{$event,$pmu/event=0xc0/}:uS" --call-graph dwarf,64 -m 4M -o - ledger >piped
+	for file in directory piped; do
+		perf script -i $file -G -F event,addr | awk '/stores/ { print $2 }' |
+			sed 's/...$/000/; s/^/0x/' | sort | uniq -c | sed 's/^ *//' >expected
+		json '.groups[] | "\(.samples) \(.name)"' -o store -b page $file | cut -d' ' -f1,2 |
+			sort -k2 | diff expected -
+	done
 }
 
 test_losses_are_counted() {
@@ -162,6 +191,8 @@ test_each_core_type() {
 		check_match "$events" "$name/loads"
 		check_match "$events" "$name/stores"
 	done
+	check_equal "the types of core" "$(json '[.groups[].name] | sort | join(", ")' -b core)" \
+		'E-core, P-core, low-power E-core'
 	check_equal "the top function" "$(json '.groups[0].name' -b function)" 'count (false_sharing)'
 }
 

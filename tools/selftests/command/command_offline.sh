@@ -1,22 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # What the pebs command does without a PMU: decoding, its command line, and unusable recordings.
-# shellcheck source=tools/selftests/lib/selftest.sh
-source "${0%/*}/../lib/selftest.sh"
+# shellcheck source=tools/selftests/command/offline.sh
+source "${0%/*}/offline.sh"
 
-top=$(realpath "${0%/*}/../../..")
 vectors=$top/tools/vectors/data-source
-PATH=$top/build/bin:${PERF_DIRECTORY:+$PERF_DIRECTORY:}$PATH
-
-# refused STATUS REGEX COMMAND...: it names the cause, and prints nothing else.
-refused() {
-	local status=0
-
-	"${@:3}" >out 2>errors || status=$?
-	check_equal "the status of ${*:3}" "$status" "$1"
-	check_match "$(<errors)" "$2"
-	check_equal "the output of ${*:3}" "$(<out)" ''
-}
 
 # decodes CORE OP WORD MEANING
 decodes() {
@@ -79,7 +67,14 @@ test_wrong_command_lines() {
 	refused 2 '--op load or --op store' pebs decode --core gracemont 1
 	refused 2 'choose from: function thread page line' pebs report --by colour
 	refused 2 '--top takes a number' pebs report --by page --top -1
-	refused 2 "unexpected argument 'perf.data'" pebs report perf.data
+	refused 2 "one recording, and 'b' is a second" pebs report a b
+	refused 2 "one recording, and 'b' is a second" pebs calls -i a b
+	refused 2 "--input is given twice, as 'a' and as 'b'" pebs report -i a -i b
+	refused 2 '--op is given twice' pebs report --op load --op store
+	refused 2 "--by cannot be ','" pebs report --by ,
+	refused 2 'takes a power of two' pebs report --by page --page-size 3M
+	refused 2 '--page-size needs --by page' pebs report --by line --page-size 2M
+	refused 2 '--symfs: cannot use nowhere: No such file' pebs report --symfs nowhere
 	refused 2 'unrecognized option' pebs calls --frob
 	refused 2 '--ldlat takes a number from 3 to 65535' pebs record --ldlat 2 true
 	refused 2 '-o needs a value' pebs record -o
@@ -106,9 +101,10 @@ test_completion() {
 	source "$top/tools/pebs/completion.bash"
 	set +e
 	completes 'record report' re
-	completes '--by --force --help --input --json --op --top' report --
+	completes '--by --event --force --help --input --json --op --page-size --symfs --top' report --
 	completes '--calls --help --ldlat --op --print' record -
 	completes 'page' report --by p
+	completes 'object,field object,function' report --by object,f
 	completes "$(basename -s .tsv "$vectors"/*.tsv | sort | xargs)" decode --core ''
 	completes '' report -i ''
 	completes 'sha512sum' record -- sha512
@@ -121,7 +117,7 @@ test_the_manual_page_has_every_option() {
 	for command in check record report calls decode; do
 		pebs "$command" --help >usage
 		check_match "$(<usage)" "^usage: pebs $command"
-		for option in $(grep -oP '^  (-., |    )-\K-[a-z]+' usage || :); do
+		for option in $(grep -oP '^  (-., |    )-\K-[a-z-]+' usage || :); do
 			grep -q "^\.It Fl .*$option" "$top/tools/pebs/pebs.1" || fail "no -$option"
 		done
 	done
@@ -147,15 +143,21 @@ test_unusable_files() {
 		refused 1 'in-the-header: it is cut off' pebs $command -i in-the-header
 		refused 1 'in-the-data: it is cut off' pebs $command -i in-the-data
 	done
-	refused 1 'perf is needed' env PATH=/nowhere "$top/build/bin/pebs" report
+	refused 1 '\. is a directory, and not a perf recording' pebs report .
+	refused 1 'cannot come through a pipe' pebs report <(cat perf.data)
+	# perf writes the size of the data last.
+	dd if=/dev/zero of=perf.data bs=8 seek=6 count=1 conv=notrunc
+	refused 1 'unfinished: perf record is still running, or was killed' pebs report
+	record_time -d -o - >piped
+	head -c -20 piped | refused 1 'input: it is cut off: it ends in the middle of a record' pebs report -
 }
 
 test_recordings_without_what_is_needed() {
 	record_time
 	refused 1 'has no data sources.* -d' pebs report
 	refused 1 'has no branch records.*--calls' pebs calls
-	record_time -d
-	refused 1 'has no latencies.* -W' pebs report
+	record_time -d --per-thread
+	refused 1 'has no CPU numbers.* --sample-cpu' pebs report --by node
 	record_time -d -W -o ./'-a b;c'
 	refused 1 'samples, but none of a load' pebs report -i '-a b;c'
 	record_time -d -W -o - | refused 1 'samples, but none of a store' pebs report -i - --op store

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Results as tables for a terminal. */
+#ifndef PEBS_TEXT_H
+#define PEBS_TEXT_H
+
+#include <stdio.h>
+
+#include "analysis/breakdown.h"
+#include "analysis/calls.h"
+
+void text_report(FILE *out, const struct report *report);
+void text_calls(FILE *out, const struct call_report *report);
+
+/* The CPU, the events, the duration and the losses. @uses may be NULL. */
+void text_header(FILE *out, const struct header *header, const enum event_use *uses);
+
+/* A number in at most 5 characters, such as "1.25M". */
+struct short_number {
+	char text[16];
+};
+
+struct short_number shorten(double value);
+
+#endif

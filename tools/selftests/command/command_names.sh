@@ -1,0 +1,167 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The names of code and data, in real recordings of the page faults of programs/*.
+# shellcheck source=tools/selftests/command/offline.sh
+source "${0%/*}/offline.sh"
+use_sanitizers
+
+programs=$top/tools/selftests/command/programs
+
+# build SOURCE COMPILER...: leaves "program". The case's directory holds perf's copies of binaries.
+build() {
+	export HOME=$PWD
+	"${@:2}" -O1 -D_GNU_SOURCE -pthread -Wl,-z,now -o program "$programs/$1"
+}
+
+# record PERF-OPTION...
+record() {
+	echo data >file
+	perf record -q -d -e page-faults:u -c 1 -o perf.data "$@" -- ./program file
+}
+
+report() {
+	pebs report --event faults "$@"
+}
+
+# touched KEY [OPTION...]: prints the rows of read_byte(), without IDs and the case's directory.
+touched() {
+	report --json --by "function,$1" "${@:2}" 2>notes |
+		jq -r ".groups[] | select(.keys.function | test(\"^read_byte[ .]\")) |
+		       \"\(.samples) \(.keys.$1)\"" |
+		sed -E "s/(pid|tid|inode) [0-9]+/\1/; s,$PWD/,,; s/-0x[0-9a-f]+ / /" | sort -n
+}
+
+# GCC and Clang name a function's static variable differently.
+check_fields() {
+	touched field "$@" | grep -v heap | sed -E 's/calls\.[0-9]+|touch_fields\.calls/calls/' |
+		diff - <(cat <<-EOF
+			11 accounts[].balance (program)
+			12 accounts[].opened.month (program)
+			13 accounts[].{number|rate} (program)
+			14 accounts[].{frozen|audited} (program)
+			15 accounts[].level (program)
+			16 accounts[].history[][] (program)
+			17 accounts[].lock (program)
+			18 accounts[]+0x3 (program)
+			20 motto[] (program)
+			21 calls (program)
+			22 stack of first (tid)
+			23 stack of second (tid)
+			24 stack of program (tid)
+			26 anonymous memory at 0x200000000+0x10 (pid)
+			27 file+0x20
+			28 /memfd:pool (deleted)+0x1048 (inode)
+			29 limits[] (program)
+		EOF
+		)
+}
+
+test_objects_fields_and_lines() {
+	build places.c gcc -g
+	record
+	check_fields
+	touched object >objects
+	check_match "$(<objects)" $'\n25 \\[heap\\] \\(pid\\)\n.*\n116 accounts \\(program\\)$'
+	check_match "$(touched line)" $'\n28 0x1040 in /memfd:pool \\(deleted\\) \\(inode\\)'
+	check_match "$(touched mapping)" $'\n27 file\n.*[0-9]+ program'
+	check_equal "the line" "$(touched source)" "361 touch.h:$(line_of 'the access' touch.h)"
+	check_json '.has_latencies, (.recording | .cpu != null, .events[0].name)' \
+		'false; true; page-faults:u' report
+}
+
+# line_of TEXT FILE
+line_of() {
+	grep -n "$1" "$programs/$2" | cut -d: -f1
+}
+
+test_a_pipe() {
+	build places.c gcc -g
+	record -o - >perf.data
+	check_fields - <perf.data
+}
+
+test_other_ways_to_build() {
+	local compiler
+
+	for compiler in 'clang -g' 'gcc -gdwarf-4 -no-pie' 'gcc -g -gsplit-dwarf' \
+		'gcc -g -gz -Wl,-z,noseparate-code' 'gcc -g -flto'; do
+		echo "$compiler"
+		# shellcheck disable=SC2086 # it has options
+		build places.c $compiler
+		record
+		check_fields
+		check_equal "the line" "$(touched source)" "361 touch.h:$(line_of 'the access' touch.h)"
+	done
+}
+
+test_classes() {
+	local compiler
+
+	for compiler in g++ clang++; do
+		build classes.cpp $compiler -g
+		record
+		diff <(touched field) - <<-EOF
+			11 shop::metrics.rejected (program)
+			12 shop::orders[].price (program)
+			13 shop::orders[].id (program)
+			14 shop::Order<double>::count (program)
+		EOF
+		check_match "$(report --by function,source,field --top 999)" \
+			"shop::Book<long>::find[a-z.0-9]* \(program\) \| classes.cpp:$(line_of inlined classes.cpp) \| shop::metrics.accepted "
+	done
+}
+
+test_without_debug_information() {
+	build places.c gcc
+	record
+	check_match "$(touched field)" $'^5 accounts\\+0x8 \\(program\\)\n'
+	check_match "$(<notes)" 'program lacks debug information'
+	touched object >/dev/null
+	! grep program notes || fail "objects need none"
+}
+
+test_stripped_and_then_with_its_debug_file() {
+	local id
+
+	build places.c gcc -g
+	objcopy --only-keep-debug program kept
+	strip program
+	record -N
+	check_match "$(report --by function,object 2>&1)" \
+		'program is stripped.*\[unknown\] \(program\) \| \.bss \(program\)'
+
+	id=$(readelf -n program | sed -n 's,.*Build ID: \(..\),\1/,p')
+	install -D program "root/$PWD/program"
+	install -D kept "root/usr/lib/debug/.build-id/$id.debug"
+	check_fields --symfs root
+	objcopy --add-gnu-debuglink=kept program
+	check_fields
+}
+
+test_rebuilt_or_missing() {
+	build places.c gcc -g
+	record
+	install -D program "root/$PWD/program"
+	build classes.cpp g++ -g
+	# perf has kept a copy.
+	check_fields
+	rm -r .debug
+	check_equal "the rows with a wrong name" "$(touched object)" ''
+	check_match "$(<notes)" 'program has been rebuilt or replaced; give --symfs'
+	check_fields --symfs root
+	rm program
+	check_match "$(report --by object --json | jq -r '.recording.notes[]')" 'program is missing'
+}
+
+# Then only its date tells.
+test_rebuilt_without_build_ids() {
+	build places.c gcc -g -Wl,--build-id=none
+	record
+	check_fields
+	touch -d '+1 minute' program
+	touched object
+	check_match "$(<notes)" 'program has been rebuilt or replaced'
+}
+
+tag @any-perf other_ways_to_build classes without_debug_information rebuilt_without_build_ids
+ktap_main "$@"
