@@ -6,7 +6,7 @@ Summary:        Precise memory sampling for perf on Intel CPUs
 License:        GPL-2.0-only
 Source0:        %{name}-%{version}.tar.gz
 ExclusiveArch:  x86_64
-BuildRequires:  gcc make binutils-devel elfutils-devel json-c-devel libzstd-devel
+BuildRequires:  gcc make binutils-devel elfutils-devel json-c-devel libzstd-devel zlib-devel
 
 %global module_source %{_usrsrc}/%{name}-%{version}
 
@@ -58,8 +58,9 @@ dkms remove --rpm_safe_upgrade --all %{name}/%{version} || :
 
 %files tools
 %license COPYING
-%doc Documentation/*.rst
+%doc Documentation/*.rst Documentation/*.png
 %{_bindir}/pebs
+%{_prefix}/libexec/pebs
 %{_mandir}/man1/pebs.1*
 %{_datadir}/bash-completion/completions/pebs
 

@@ -107,13 +107,17 @@ static struct cell *find_cell(struct pile *pile, const struct event *event, stru
 }
 
 /* Some events, such as page faults, have addresses but do not say what kind of access it was. */
+bool request_admits(const struct breakdown_request *request, u64 data_src)
+{
+	return is_op(data_src, request->op) ||
+	       (request->event && !is_op(data_src, OP_LOAD) && !is_op(data_src, OP_STORE));
+}
+
 static bool is_wanted(struct report *report, u64 data_src)
 {
-	if (is_op(data_src, report->request.op)) {
+	if (is_op(data_src, report->request.op))
 		report->noun = op_names[report->request.op];
-		return true;
-	}
-	return report->request.event && !is_op(data_src, OP_LOAD) && !is_op(data_src, OP_STORE);
+	return request_admits(&report->request, data_src);
 }
 
 static void add(struct analysis *analysis, const struct sample *sample)

@@ -69,6 +69,8 @@ struct breakdown {
 void breakdown_init(struct breakdown *breakdown, struct names *names,
 		    const struct breakdown_request *request);
 
+/* Whether such a sample is counted, if its event is. */
+bool request_admits(const struct breakdown_request *request, u64 data_src);
 /* The PERF_SAMPLE_* fields without which a sample is not counted. */
 u64 fields_needed(const struct breakdown_request *request);
 /* The names of the keys, interned. */

@@ -69,7 +69,7 @@ struct code *code_of_sample(struct names *names, const struct sample *sample)
 	return code_in_process(names, sample->thread->process, sample->ip);
 }
 
-static bool is_system_header(const char *file)
+bool is_system_header(const char *file)
 {
 	return strstr(file, "/usr/include/") || strstr(file, "/include/c++/") ||
 	       starts_with(file, "/usr/lib/");

@@ -40,6 +40,8 @@ const struct frame *code_frames(struct code *code);
 /* The innermost frame that is not in a header of the system, if there is one. */
 const struct frame *code_source(struct code *code);
 
+bool is_system_header(const char *file);
+
 /* "main.c:12". The caller frees these. */
 char *frame_name(const struct frame *frame);
 /* "main+2 (main.c)", which holds when lines are added above the function. */

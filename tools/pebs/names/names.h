@@ -14,6 +14,9 @@ struct names {
 	struct binary *kernel;
 	struct table codes;
 	struct table objects;
+	struct table stacks;	/* for analysis/folded.c */
+	struct heap_log *heap_log;
+	bool sought_heap_log;
 	double weight;		/* of the sample in hand: its period */
 	double looked_up;	/* the weight of all look-ups */
 };

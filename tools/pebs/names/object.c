@@ -2,6 +2,7 @@
 /* Naming data addresses. */
 #include <stdlib.h>
 
+#include "names/heap.h"
 #include "names/object.h"
 
 /* No linker makes a binary of more mappings than this. */
@@ -137,6 +138,16 @@ static bool find_variable(const struct query *query, struct place *place)
 	return false;
 }
 
+static bool find_block(const struct query *query, struct place *place)
+{
+	struct heap_block block;
+
+	if (!heap_block_of(query->names, query->sample, &block))
+		return false;
+	*place = (struct place) { heap_object_of(query->names, &block), block.start };
+	return true;
+}
+
 /* A child of fork has a copy of each stack, and runs on one of them. */
 static const struct thread *living_owner(const struct query *query)
 {
@@ -251,6 +262,7 @@ struct finder {
 static const struct finder close_finders[] = {
 	{ find_kernel_variable },
 	{ find_variable },
+	{ find_block },
 	{ find_stack },
 	{ find_file },
 	{ find_memory },

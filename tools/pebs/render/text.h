@@ -9,6 +9,8 @@
 #include "analysis/calls.h"
 
 void text_report(FILE *out, const struct report *report);
+/* The report's first key must be the stack. */
+void text_folded(FILE *out, const struct report *report);
 void text_calls(FILE *out, const struct call_report *report);
 
 /* The CPU, the events, the duration and the losses. @uses may be NULL. */

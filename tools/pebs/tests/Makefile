@@ -7,11 +7,12 @@ sanitizers := -fsanitize=address,undefined -fno-sanitize-recover=all
 compile = $(CC) $(CFLAGS) -std=gnu11 -Wall -Wextra -Werror -D_GNU_SOURCE -I.. -I$(TOP)
 basics := $(addprefix ../lib/,progress.c table.c util.c) $(wildcard ../*/*.h)
 
-all: $(addprefix $(bin)/pebs-,pairing-test containers-test make-recording) sanitized
+all: $(addprefix $(bin)/pebs-,pairing-test containers-test grid-test make-recording) sanitized
 
 $(bin)/pebs-pairing-test: pairing_test.c ../analysis/calltree.c ../analysis/pairing.c $(basics)
 $(bin)/pebs-containers-test: containers_test.c ../input/maps.c ../input/order.c \
 	../lib/histogram.c $(basics)
+$(bin)/pebs-grid-test: grid_test.c ../analysis/grid.c $(basics)
 
 $(bin)/pebs-%-test:
 	@mkdir -p $(@D)
@@ -27,3 +28,4 @@ sanitized:
 		../../build/sanitized/bin/pebs
 
 .PHONY: all sanitized
+include heap.mk

@@ -101,8 +101,8 @@ test_completion() {
 	source "$top/tools/pebs/completion.bash"
 	set +e
 	completes 'record report' re
-	completes '--by --event --force --help --input --json --op --page-size --symfs --top' report --
-	completes '--calls --help --ldlat --op --print' record -
+	completes '--by --event --folded --force --help --html --input --json --op --page-size --symfs --top' report --
+	completes '--calls --heap --heap-min --help --ldlat --op --print' record -
 	completes 'page' report --by p
 	completes 'object,field object,function' report --by object,f
 	completes "$(basename -s .tsv "$vectors"/*.tsv | sort | xargs)" decode --core ''

@@ -102,7 +102,7 @@ test_2_the_rpm_spec_builds() {
 	check_match "$(in_root rpm -qlp rpm/RPMS/noarch/pebs-dkms-*.rpm)" \
 		"/usr/src/pebs-$version/Kbuild.*/dkms.conf.*/omr/omr.c.*/scripts/probes/"
 	check_match "$(in_root rpm -qlp rpm/RPMS/x86_64/pebs-tools-"$version"*.rpm)" \
-		'/usr/bin/pebs.*/pebs.1'
+		'/usr/bin/pebs.*/libpebs-heap.so.*/pebs.1'
 }
 
 test_3_the_debs_are_clean() {
