@@ -269,6 +269,7 @@ struct pebs_refusal pebs_encode(const struct pebs_caps *caps, const struct perf_
 	*config = (struct pebs_config) {
 		.limits_unknown = caps->core == &pebs_unknown_core,
 		.precise = attr->precise_ip,
+		.exclusive = attr->exclusive,
 		.host_only = attr->precise_ip || attr->exclude_guest,
 		.guest_only = attr->exclude_host,
 	};

@@ -30,6 +30,7 @@
  * @min_period: the shortest period that it may have
  * @limits_unknown: its core has no row, so @needs may allow too many counters
  * @precise: it samples through PEBS
+ * @exclusive: its group wants the counters to itself
  * @host_only: it stops while a guest runs, as PEBS always must
  * @guest_only: it runs only then
  * @needs_aux: PEBS_CODE_MEM_LOADS_AUX must count beside it
@@ -47,6 +48,7 @@ struct pebs_config {
 	unsigned int min_period;
 	bool limits_unknown;
 	bool precise;
+	bool exclusive;
 	bool host_only;
 	bool guest_only;
 	bool needs_aux;

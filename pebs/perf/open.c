@@ -116,6 +116,11 @@ int pebs_event_init(struct perf_event *event)
 		kfree(pe);
 		return err;
 	}
+	/*
+	 * A hardware event that joins the group moves it among the built-in driver's events.
+	 * An exclusive one would then end the placeholder's exclusion as it leaves the CPU.
+	 */
+	event->attr.exclusive = 0;
 	pebs_output_init(pe);
 	pebs_guard_bpf(event);
 	atomic_inc(&pmu->nr_events);

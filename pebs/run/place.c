@@ -110,12 +110,19 @@ static void release_aux(struct pebs_cpu *cpu, const struct pebs_event *pe)
 		vacate(cpu, &cpu->slots.aux);
 }
 
+/* The core leaves this attribute to PMUs in the software context. Returns NULL if it is not set. */
+static const struct perf_event *exclusive_leader(const struct perf_event *event)
+{
+	const struct perf_event *leader = event->group_leader;
+	const struct pebs_event *ours = leader->pmu == event->pmu ? leader->pmu_private : NULL;
+
+	return (ours ? ours->config.exclusive : leader->attr.exclusive) ? leader : NULL;
+}
+
 /* Gives an event a counter, without starting it. Returns false if there is no room. */
 bool pebs_place(struct pebs_cpu *cpu, struct pebs_event *pe)
 {
-	const struct perf_event *leader = pe->event->group_leader;
-	/* The core leaves this attribute to PMUs in the software context. */
-	const struct perf_event *exclusive = leader->attr.exclusive ? leader : NULL;
+	const struct perf_event *exclusive = exclusive_leader(pe->event);
 
 	pebs_assert_section(cpu);
 	if (cpu->slots.schedule.used && cpu->slots.exclusive != exclusive)

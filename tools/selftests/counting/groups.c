@@ -99,6 +99,27 @@ static void every_counter_at_once(void)
 	CHECK_EQ(run_group(attrs, count), count - 1);
 }
 
+static void exclusive_group_runs_alone(void)
+{
+	struct perf_event_attr attr;
+	int fds[2], other;
+
+	pmu = pin_to_pmu();
+	sysctl_set("nmi_watchdog", 0);
+	attr = event_attr(&pmu, BRANCHES);
+	attr.disabled = 0;
+	attr.pinned = 1;
+	attr.exclusive = 1;
+	fds[0] = event_open(&attr, 0, -1, -1);
+	attr.pinned = 0;
+	attr.exclusive = 0;
+	fds[1] = event_open(&attr, 0, -1, fds[0]);
+	other = event_open(&attr, 0, -1, -1);
+	work_spin(100);
+	check_ran_throughout(fds, 2);
+	CHECK_EQ(event_read(other).running, 0);
+}
+
 /* One takes the fixed counter. A table that is too tight would make the rest take turns. */
 static void instructions_on_every_counter(void)
 {
@@ -388,6 +409,7 @@ static void software_events_join_a_group(void)
 
 static const struct ktap_case cases[] = {
 	KTAP_CASE(every_counter_at_once),
+	KTAP_CASE(exclusive_group_runs_alone),
 	KTAP_CASE(instructions_on_every_counter),
 	KTAP_CASE(random_sets_against_brute_force, "@slow"),
 	KTAP_CASE(response_events_move_to_a_free_register),

@@ -164,6 +164,30 @@ static void other_pinned_event_fails_visibly(long how)
 	check_theirs_counts(fd);
 }
 
+/*
+ * A hardware event that joins our group moves it among the built-in driver's events. If the core
+ * took the group for an exclusive one, its leaving would cancel the placeholder's exclusion.
+ */
+static void our_exclusive_group_lets_nobody_in(void)
+{
+	struct perf_event_attr attr;
+	struct ring ring;
+	int leader, fd;
+
+	prepare();
+	ring = open_ours();
+	attr = event_attr(&ours, INSTRUCTIONS);
+	attr.exclusive = 1;
+	attr.disabled = 0;
+	event_disable(ring.fd);
+	leader = event_open(&attr, 0, -1, -1);
+	attr = event_attr(&theirs, ALL_LOADS);
+	attr.disabled = 0;
+	fd = event_open(&attr, 0, -1, leader);
+	workload_loads(LOADS);
+	CHECK_EQ(event_read(fd).value, 0);
+}
+
 /* The driver writes some registers only when its own copy of them changes. */
 static void their_sampling_survives(void)
 {
@@ -251,6 +275,7 @@ static const struct ktap_case cases[] = {
 	KTAP_ROW("later_pinned_cpu_event_fails", other_pinned_event_fails_visibly, LATER | ON_CPU),
 	KTAP_ROW("later_pinned_cgroup_event_fails", other_pinned_event_fails_visibly,
 		 LATER | IN_CGROUP),
+	KTAP_CASE(our_exclusive_group_lets_nobody_in),
 	KTAP_CASE(their_sampling_survives),
 	KTAP_ROW("zeroing_is_prevented", counters_used_before, 1),
 	KTAP_ROW("zeroing_is_prevented_without_rdpmc", counters_used_before, 0),
