@@ -19,6 +19,8 @@
 #include "lib/ranges.h"
 
 #define NR_SNAPSHOTS	10
+/* A snapshot slows the changes after it, so the near ones are taken only once we have gone back. */
+#define NEAR_SNAPSHOTS	7
 #define MAX_SPACE	(~0ULL / NR_LAYERS - 1)
 
 /* Each address space has two sets, since malloc() blocks may lie inside a logged mapping. */
@@ -42,6 +44,7 @@ struct heap_log {
 	struct snapshot snapshots[NR_SNAPSHOTS];
 	struct heap_change next;	/* the first change that is not in @now */
 	bool has_next;
+	bool went_back;
 	struct cursor cursor;
 	u8 frame[HEAP_FRAME_BYTES];
 };
@@ -210,7 +213,8 @@ static void fetch_change(struct heap_log *log)
 	if (!has_more(&log->cursor)) {
 		int slot = __builtin_ctzll(log->now.frame_number | 1 << (NR_SNAPSHOTS - 1));
 
-		copy_snapshot(&log->snapshots[slot], &log->now);
+		if (slot >= NEAR_SNAPSHOTS || log->went_back)
+			copy_snapshot(&log->snapshots[slot], &log->now);
 		log->now.frame_number++;
 		log->cursor.overrun = !read_frame(log, &log->now.offset);
 	}
@@ -315,8 +319,10 @@ bool heap_log_find(struct heap_log *log, u32 pid, u64 address, u64 time, struct 
 {
 	if (time > log->footer.end_time)
 		return false;
-	if (time < log->now.time)
+	if (time < log->now.time) {
+		log->went_back = true;
 		go_back(log, time);
+	}
 	for (; log->has_next && log->next.time <= time; fetch_change(log))
 		apply(log, &log->next);
 

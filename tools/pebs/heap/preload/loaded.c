@@ -9,7 +9,7 @@
 
 #include "heap/preload/loaded.h"
 
-#ifdef DLFO_STRUCT_HAS_EH_DBASE
+#if defined(DLFO_STRUCT_HAS_EH_DBASE) && !defined(OLD_GLIBC)
 
 bool loaded_find(uintptr_t address, struct loaded_file *file)
 {

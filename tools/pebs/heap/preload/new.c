@@ -53,6 +53,8 @@ static bool looked_up;
 
 void find_operators(void)
 {
+	bool nested = self.in_allocator;
+
 	if (looked_up)
 		return;
 	/* A failure means that there is no C++ library. It is not for dlerror() to show. */
@@ -62,7 +64,7 @@ void find_operators(void)
 		while (dlerror())
 			;
 	}
-	self.in_allocator = false;
+	self.in_allocator = nested;
 	looked_up = true;
 }
 
