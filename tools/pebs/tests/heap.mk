@@ -8,7 +8,7 @@ compile_heap = $(compile) -DHEAP_LIBRARY='"libexec/pebs/libpebs-heap.so"' -o $@ 
 compile_cases = $(CXX) -g -std=gnu++17 -Wall -Wextra -Werror -Wno-use-after-free -fno-builtin \
 	-fno-allocation-dce -fno-optimize-sibling-calls -o $@ $<
 
-all: $(addprefix $(bin)/pebs-heap-,log-test probe cases cases-O0) $(plug_in)
+all: $(addprefix $(bin)/pebs-heap-,log-test probe cases cases-O0) $(plug_in) old-glibc
 
 $(bin)/pebs-heap-log-test: heap_log_test.c $(log_sources) | $(bin)
 	$(compile_heap) $(sanitizers)
@@ -29,6 +29,12 @@ $(bin)/pebs-heap-cases-O0: heap_cases.cpp | $(bin)
 $(plug_in): heap_cases.cpp
 	@mkdir -p $(@D)
 	$(compile_cases) -O0 -shared -fPIC
+
+# The library as it is built with a C library that lacks _dl_find_object().
+.PHONY: old-glibc
+old-glibc:
+	$(MAKE) -C .. O=../../build/old-glibc CPPFLAGS='-DOLD_GLIBC -Werror' \
+		../../build/old-glibc/libexec/pebs/libpebs-heap.so
 
 $(bin):
 	mkdir -p $@

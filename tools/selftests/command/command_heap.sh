@@ -75,6 +75,24 @@ test_sites_agree_with_backtrace() {
 	check_answers
 }
 
+test_the_library_for_an_old_glibc() {
+	cp -r "$top/build/old-glibc/libexec" .
+	install -D "$bin/pebs-heap-probe" bin/pebs-heap-probe
+	check_match "$(nm -Du libexec/pebs/libpebs-heap.so)" dl_iterate_phdr
+	PATH=$PWD/bin:$PATH
+	check_case stacks
+	check_case wrappers
+}
+
+test_a_host_that_does_not_keep_time_by_the_tsc() {
+	unshare --map-root-user --mount true || skip "cannot make a namespace"
+	echo hpet | tee clock >data
+	unshare --map-root-user --mount sh -ec '
+		mount --bind clock /sys/devices/system/clocksource/clocksource0/current_clocksource
+		pebs-heap-probe run data 0 pebs-heap-cases threads' 2>said | cat >probes
+	check_answers
+}
+
 test_mappings() {
 	check_case mappings
 }

@@ -30,6 +30,12 @@ test_one_address_has_two_owners_in_cpp() {
 	check_owners reused_block++
 }
 
+test_folded_stacks_from_branch_records() {
+	pebs record --heap --all-user --op load --ldlat 3 -c 1009 --call-graph lbr -- reused_block
+	check_match "$(pebs report --folded --by object)" \
+		$'(^|\n)reused_block;([^\n]*;)?main;read_odd;heap from make_odd \\([^)]*\\) [1-9]'
+}
+
 test_a_new_recording_has_no_old_log() {
 	pebs record --heap --all-user --op load --ldlat 3 -c 1009 -- reused_block
 	pebs record --all-user --op load --ldlat 3 -c 1009 -k monotonic -- reused_block
