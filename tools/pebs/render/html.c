@@ -7,8 +7,10 @@
 
 #define BARS_PER_DOUBLING	8
 
-#define EMBED(name, path)									\
-	asm(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection");	\
+/* The symbol is global because link-time optimisation may part it from its user. */
+#define EMBED(name, path)						\
+	asm(".pushsection .rodata\n.globl " #name "\n" #name ":\n"	\
+	    ".incbin \"" path "\"\n.byte 0\n.popsection");		\
 	extern const char name[] __attribute((visibility("hidden")))
 
 EMBED(page_html, "render/page.html");
