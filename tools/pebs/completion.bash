@@ -16,10 +16,10 @@ _pebs() {
 		[[ $3 != -- || $word == */* ]] || mapfile -t COMPREPLY < <(compgen -c -- "$word")
 		return
 		;;
-	*:--op | report:-o | decode:-o)
+	*:--op | report:-o | diff:-o | decode:-o)
 		choices='load store'
 		;;
-	report:--by | report:-b)
+	*:--by | report:-b | diff:-b)
 		# It completes the last of several keys.
 		[[ $word != *,* ]] || prefix=${word%,*},
 		choices=$(_pebs_choices "$1")
@@ -29,7 +29,7 @@ _pebs() {
 		;;
 	*)
 		if ((COMP_CWORD == 1)); then
-			choices='check record report calls decode --help --version'
+			choices='check record report sharing diff calls decode --help --version'
 		elif [[ $word == -* ]]; then
 			choices="--help $("$1" "${COMP_WORDS[1]}" --help 2>/dev/null |
 				sed -n 's/^  \(-., \|    \)\(--[a-z-]*\).*/\2/p')"

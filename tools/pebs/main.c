@@ -15,6 +15,8 @@ static const char usage[] =
 	"  check    say whether this host can record, and if not, what to do\n"
 	"  record   run perf record with the right events for this CPU\n"
 	"  report   show where loads were served, and how long they took\n"
+	"  sharing  list contended cache lines, and tell false sharing from true\n"
+	"  diff     compare two recordings\n"
 	"  calls    show the call tree that the branch records hold\n"
 	"  decode   explain raw data-source words\n"
 	"See pebs COMMAND --help, pebs --version and man pebs.\n";
@@ -26,6 +28,8 @@ static const struct command {
 	{ "check", cmd_check },
 	{ "record", cmd_record },
 	{ "report", cmd_report },
+	{ "sharing", cmd_sharing },
+	{ "diff", cmd_diff },
 	{ "calls", cmd_calls },
 	{ "decode", cmd_decode },
 };

@@ -6,6 +6,8 @@
 int cmd_check(int argc, char **argv);
 int cmd_record(int argc, char **argv);
 int cmd_report(int argc, char **argv);
+int cmd_sharing(int argc, char **argv);
+int cmd_diff(int argc, char **argv);
 int cmd_calls(int argc, char **argv);
 int cmd_decode(int argc, char **argv);
 

@@ -8,6 +8,7 @@
 
 #include "cmd/options.h"
 
+#define DEFAULT_TOP		10
 #define DEFAULT_PAGE_BYTES	4096
 #define HELP_INDENT		"                      "
 #define HELP_WIDTH		64
@@ -80,13 +81,26 @@ void open_input(struct reading *reading, int argc, char **argv)
 	open_reading(reading);
 }
 
-void read_for(struct reading *reading, struct analysis *const analyses[])
+void print_notes(const struct list *notes)
 {
-	const struct list *notes = &reading->recording.header.notes;
-
-	run_analyses(&reading->names, analyses);
 	for (size_t i = 0; i < notes->count; i++)
 		warnx("%s", (const char *)notes->items[i]);
+}
+
+void read_for(struct reading *reading, struct analysis *const analyses[])
+{
+	run_analyses(&reading->names, analyses);
+	print_notes(&reading->recording.header.notes);
+}
+
+size_t parse_top(void)
+{
+	return parse_number("--top", optarg, 1, INT_MAX);
+}
+
+size_t default_top(bool json)
+{
+	return json ? INT_MAX : DEFAULT_TOP;
 }
 
 const char *const *key_names(void)
@@ -148,7 +162,7 @@ bool take_breakdown_option(struct breakdown_request *request, int option)
 	} else if (option == 'e') {
 		request->event = only_value("--event", request->event);
 	} else if (option == 'n') {
-		request->top = parse_number("--top", optarg, 1, INT_MAX);
+		request->top = parse_top();
 	} else if (option == 'o') {
 		op = only_value("--op", op);
 		request->op = parse_choice("--op", optarg, op_names);
@@ -166,7 +180,7 @@ void complete_breakdown(struct breakdown_request *request, bool json)
 		errx(EXIT_USAGE, "--top needs --by");
 	if (request->page_bytes && !has_key(request, key_named("page")))
 		errx(EXIT_USAGE, "--page-size needs --by page");
-	request->top = request->top ?: json ? INT_MAX : DEFAULT_TOP;
+	request->top = request->top ?: default_top(json);
 	request->page_bytes = request->page_bytes ?: DEFAULT_PAGE_BYTES;
 }
 

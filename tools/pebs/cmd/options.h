@@ -7,8 +7,6 @@
 
 #include "analysis/breakdown.h"
 
-#define DEFAULT_TOP	10
-
 enum { OPT_SYMFS = 0x100, OPT_PAGE_SIZE, OPT_FIRST_OWN };
 
 /* For every command that reads a recording. */
@@ -42,6 +40,12 @@ void open_input(struct reading *reading, int argc, char **argv);
 void open_reading(struct reading *reading);
 /* Runs @analyses, which end in NULL, and prints the recording's notes on standard error. */
 void read_for(struct reading *reading, struct analysis *const analyses[]);
+void print_notes(const struct list *notes);
+
+#define TOP_HELP	"  -n, --top N         show only the first N (default 10; in JSON, all)\n"
+
+size_t parse_top(void);
+size_t default_top(bool json);
 
 /* For the commands that break samples down by keys. Their usage must end with this help. */
 #define BREAKDOWN_SHORT	"b:e:n:o:"
@@ -54,7 +58,7 @@ void read_for(struct reading *reading, struct analysis *const analyses[]);
 #define BREAKDOWN_HELP										\
 	"  -o, --op OP         load (default) or store\n"					\
 	"  -e, --event TEXT    count only the events whose names contain TEXT\n"		\
-	"  -n, --top N         show only the first N (default 10; in JSON, all)\n"		\
+	TOP_HELP										\
 	"      --page-size N   the size of a page for --by page, such as 2M (default 4K)\n"	\
 	"  -b, --by KEY,...    break it down by any of these; a line is a cache line:\n"
 

@@ -8,9 +8,13 @@
 
 #include "analysis/breakdown.h"
 #include "analysis/calls.h"
+#include "analysis/comparison.h"
+#include "analysis/sharing.h"
 
 /* These refer to the result, which must outlast them. */
 struct json_object *json_report(const struct report *report);
+struct json_object *json_sharing(const struct sharing_report *report);
+struct json_object *json_comparison(const struct comparison *comparison);
 struct json_object *json_calls(const struct call_report *report);
 /* @uses may be NULL. */
 struct json_object *json_header(const struct header *header, const enum event_use *uses);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What all tables have in common. */
+#include <ctype.h>
+
 #include "render/text.h"
 
 struct short_number shorten(double value)
@@ -37,20 +39,31 @@ static void print_events(FILE *out, const struct header *header, const enum even
 	}
 }
 
-void text_header(FILE *out, const struct header *header, const enum event_use *uses)
+void text_losses(FILE *out, const struct header *header)
 {
 	u64 lost = header_lost(header);
 
+	fprintf(out, "%llu samples", lost);
+	if (lost)
+		fprintf(out, " (%.1f%%)", 100 * ratio(lost, (double)lost + header->nr_samples));
+	if (header->nr_throttles)
+		fprintf(out, "; sampling was throttled %llu times", header->nr_throttles);
+	fputs(lost || header->nr_throttles ? ", so the estimates are low\n" : "\n", out);
+}
+
+void text_header(FILE *out, const struct header *header, const enum event_use *uses)
+{
 	fprintf(out, "CPU:      %s\n", header->cpu ?: "not recorded");
 	print_events(out, header, uses);
 	if (header_seconds(header))
 		fprintf(out, "Duration: %.3f s\n", header_seconds(header));
 	else
 		fputs("Duration: not recorded\n", out);
-	fprintf(out, "Lost:     %llu samples", lost);
-	if (lost)
-		fprintf(out, " (%.1f%%)", 100 * ratio(lost, (double)lost + header->nr_samples));
-	if (header->nr_throttles)
-		fprintf(out, "; sampling was throttled %llu times", header->nr_throttles);
-	fputs(lost || header->nr_throttles ? ", so the estimates are low\n" : "\n", out);
+	fputs("Lost:     ", out);
+	text_losses(out, header);
+}
+
+const char *capitalized_plural(const char *noun)
+{
+	return intern_format("%c%ss", toupper(*noun), noun + 1);
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* pebs report: the tables and the histogram. */
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -11,7 +10,7 @@
 
 static void print_heading(FILE *out, const struct report *report, const char *title)
 {
-	const char *events = intern_format("%c%ss", toupper(*report->noun), report->noun + 1);
+	const char *events = capitalized_plural(report->noun);
 
 	fprintf(out, "%9s %6s %6s %7s %6s %6s %6s %7s %6s/s  %s\n",
 		"Samples", "Share", "Cycles", "Mean", "p50", "p99", "Max", events, events, title);

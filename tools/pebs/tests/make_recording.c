@@ -4,7 +4,7 @@
  * standard input. NAME=NUMBER sets one of the values below, which keeps it. Any
  * other word is a record, which is made of the current values:
  *
- *	event:NAME	the next event, of the PMU numbered "pmu"
+ *	event:NAME	the next event, of the PMU numbered "pmu", with a latency "threshold"
  *	pmu:NAME	the name of that PMU
  *	node:CPUS	the CPUs of the next NUMA node; "nodes" ends the list
  *	comm:NAME, exec:NAME, fork, exit	"fork" starts "child" in "child_pid"
@@ -28,7 +28,7 @@
 #define CALL_BYTES	5
 
 static struct {
-	u64 pid, tid, cpu, time, step, event, pmu, count;
+	u64 pid, tid, cpu, time, step, event, pmu, threshold, count;
 	u64 ip, address, stride, period, latency, source, callee;
 	u64 length, offset, inode, protection, shared, child, child_pid;
 } now = {
@@ -37,7 +37,7 @@ static struct {
 };
 
 static const char *const value_names[] = {
-	"pid", "tid", "cpu", "time", "step", "event", "pmu", "count",
+	"pid", "tid", "cpu", "time", "step", "event", "pmu", "threshold", "count",
 	"ip", "address", "stride", "period", "latency", "source", "callee",
 	"length", "offset", "inode", "protection", "shared", "child", "child_pid",
 };
@@ -107,6 +107,7 @@ static void add_event(const char *name)
 	struct perf_event_attr attr = {
 		.type = now.pmu,
 		.size = sizeof(attr),
+		.config1 = now.threshold,
 		.sample_period = 1,
 		.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID |
 			       PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_CPU |

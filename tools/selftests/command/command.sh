@@ -43,6 +43,9 @@ test_false_sharing() {
 	check_equal "the top store" "$(json '.groups[0].name' -o store -b function)" \
 		'count (false_sharing)'
 
+	check_equal "the verdict" "$(pebs sharing --json | jq -r '.lines[0] | .verdict, .advice')" \
+		$'false\nMove packed.hits (false_sharing) and packed.misses (false_sharing) to different cache lines.'
+
 	check_match "$(perf mem report --stdio)" 'count .*HitM'
 	check_match "$(perf c2c report --stats)" 'Load Local HITM +: +[1-9]'
 }

@@ -42,10 +42,12 @@ test_a_pipe_with_threads() {
 	make_up whole callee=0x1010 pmu:pebs event:loads event:stores node:0-3 nodes exec:main \
 		protection=0 address=0x10000 length=0x9000 map://anon protection=3 address=0x11000 \
 		map://anon child=101 child_pid=100 fork tid=101 $from_other_core latency=99 \
-		step=900000000 count=2 sample round exit tid=100 child=102 fork child_pid=102 fork \
+		step=900000000 count=6 sample round exit tid=100 child=102 fork child_pid=102 fork \
 		event=1 $store sample lost round exit
 	survives pebs report --by thread,field,node
 	survives pebs calls
+	survives pebs sharing
+	survives pebs diff --by field whole perf.data
 }
 
 ktap_main "$@"

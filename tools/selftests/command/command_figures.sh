@@ -124,11 +124,6 @@ test_a_pipe_that_stops_between_records() {
 	check_json '.recording.notes | length' 0 pebs report
 }
 
-# capped KIB COMMAND...: the sanitizers need far more address space than that.
-capped() {
-	(ulimit -v "$1" && PATH=$top/build/bin:$PATH "${@:2}")
-}
-
 # many_samples STRIDE: two million of them, which take 160 MB.
 many_samples() {
 	{
@@ -139,6 +134,7 @@ many_samples() {
 
 test_memory_follows_rows_and_a_cap_is_named() {
 	many_samples 0 | check_json .samples 2000000 capped 20000 pebs report - --by line
+	many_samples 64 | check_json '.lines | length' 0 capped 40000 pebs sharing -
 	many_samples 64 | refused 1 'out of memory: ulimit -v allows only 20000 KiB' \
 		capped 20000 pebs report - --by line
 }

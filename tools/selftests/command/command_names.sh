@@ -163,5 +163,63 @@ test_rebuilt_without_build_ids() {
 	check_match "$(<notes)" 'program has been rebuilt or replaced'
 }
 
-tag @any-perf other_ways_to_build classes without_debug_information rebuilt_without_build_ids
+# The same members lie elsewhere, in a program of another name whose lines have moved down.
+test_diff_across_a_rebuild() {
+	local key
+
+	build places.c gcc -g
+	record
+	mv perf.data before
+	{ printf 'long ballast[5000] = { 1 };\n\n' && cat "$programs/touch.h"; } >touch.h
+	sed 's/touch(&limits\[1000\], 19)/touch(\&limits[1000], 219)/' "$programs/places.c" >places.c
+	programs=. build places.c gcc -g
+	mv program renamed
+	perf record -q -d -e page-faults:u -c 1 -o perf.data -- ./renamed file
+	for key in field line object source; do
+		pebs diff before perf.data --total --event faults --by "function,$key" --json 2>notes |
+			jq -r '.rows[] | select(.keys.function == "read_byte (renamed)") |
+			       select(.samples.before != .samples.after and (.name | contains("stack") | not)) |
+			       "\(.samples.after - .samples.before) \(.events.noise) \(.name | sub(".* [|] "; ""))"'
+	done | diff - <(printf '200 false %s\n' 'limits[] (renamed)' 'limits+0x1f40 (renamed)' \
+		'limits (renamed)' 'read_byte+2 (touch.h)')
+	check_match "$(<notes)" 'renamed is taken to be the new program'
+}
+
+# Debian's own build, with link-time optimisation and a debug file that is found by its build ID.
+test_a_real_program() {
+	local python=/usr/bin/python3.13 debug start size address
+
+	debug=/usr/lib/debug/.build-id/$(readelf -n $python | sed -n 's,.*Build ID: \(..\),\1/,p').debug
+	[[ -e $debug ]] || fail "python3.13-dbg is not installed"
+	export HOME=$PWD
+	perf record -q -N -d -e page-faults:u -c 1 -o perf.data $python -S -c 'import json, decimal'
+	perf script -F ip,sym,dso | awk '/python3.13\)$/ { print $1, $2 }' >code
+	cut -d' ' -f2 code | sort | uniq -c | sed 's/^ *//' >expected
+	check_range "the number of functions" "$(wc -l <expected)" 50
+	report --json --by function | jq -r '.groups[] | "\(.samples) \(.name)"' |
+		sed -n 's/ (python3.13)$//p' | sort -k2 | diff expected -
+
+	# For each address, the innermost line that is not in a system header.
+	cut -d' ' -f1 code | addr2line -aie "$debug" | awk '
+		/^0x/ { done = 0; next }
+		!done && !/^\/usr\/(include|lib)\// { sub(/.*\//, ""); print $1; done = 1 }' |
+		grep -v ':[?0]$' | sort | uniq -c | sed 's/^ *//' >expected
+	report --json --by function,source |
+		jq -r '.groups[] | select(.keys.function | endswith("(python3.13)")) |
+		       "\(.samples) \(.keys.source)"' |
+		awk '$2 ~ /:[1-9]/ { n[$2] += $1 } END { for (line in n) print n[line], line }' |
+		sort -k2 | diff expected -
+
+	# The program is not relocated, so its symbols have the addresses that were sampled.
+	read -r start size _ < <(nm -S "$debug" 2>/dev/null | grep ' _PyRuntime$')
+	perf script -F addr | while read -r address; do
+		((0x$address < 0x$start || 0x$address >= 0x$start + 0x$size)) || echo
+	done >inside
+	check_json '.groups[] | select(.name == "_PyRuntime (python3.13)").samples' \
+		"$(wc -l <inside)" report --by object
+	check_match "$(report --by field --top 9999)" ' _PyRuntime\._main_interpreter\.[a-z_]+'
+}
+
+tag @any-perf diff_across_a_rebuild a_real_program \
+	other_ways_to_build classes without_debug_information rebuilt_without_build_ids
 ktap_main "$@"

@@ -75,6 +75,8 @@ test_wrong_command_lines() {
 	refused 2 'takes a power of two' pebs report --by page --page-size 3M
 	refused 2 '--page-size needs --by page' pebs report --by line --page-size 2M
 	refused 2 '--symfs: cannot use nowhere: No such file' pebs report --symfs nowhere
+	refused 2 'diff takes two recordings' pebs diff a
+	refused 2 'only one recording can come from standard input' pebs diff - -
 	refused 2 'unrecognized option' pebs calls --frob
 	refused 2 '--ldlat takes a number from 3 to 65535' pebs record --ldlat 2 true
 	refused 2 '-o needs a value' pebs record -o
@@ -103,6 +105,7 @@ test_completion() {
 	completes 'record report' re
 	completes '--by --event --folded --force --help --html --input --json --op --page-size --symfs --top' report --
 	completes '--calls --heap --heap-min --help --ldlat --op --print' record -
+	completes 'source' diff -b s
 	completes 'page' report --by p
 	completes 'object,field object,function' report --by object,f
 	completes "$(basename -s .tsv "$vectors"/*.tsv | sort | xargs)" decode --core ''
@@ -114,7 +117,7 @@ test_completion() {
 test_the_manual_page_has_every_option() {
 	local command option
 
-	for command in check record report calls decode; do
+	for command in check record report sharing diff calls decode; do
 		pebs "$command" --help >usage
 		check_match "$(<usage)" "^usage: pebs $command"
 		for option in $(grep -oP '^  (-., |    )-\K-[a-z-]+' usage || :); do
@@ -136,7 +139,7 @@ test_unusable_files() {
 	head -c 50 perf.data >in-the-header
 	head -c $(($(stat -c %s perf.data) / 4)) perf.data >in-the-data
 	: >empty
-	for command in report calls; do
+	for command in report sharing calls; do
 		refused 1 'recording missing: No such file' pebs $command -i missing
 		refused 1 'empty is empty' pebs $command -i empty
 		refused 1 'VERSION is not a perf recording' pebs $command -i "$top/VERSION"
@@ -155,8 +158,10 @@ test_unusable_files() {
 test_recordings_without_what_is_needed() {
 	record_time
 	refused 1 'has no data sources.* -d' pebs report
+	refused 1 'has no data sources.* -d' pebs sharing
 	refused 1 'has no branch records.*--calls' pebs calls
 	record_time -d --per-thread
+	refused 1 'none says what served it' pebs sharing
 	refused 1 'has no CPU numbers.* --sample-cpu' pebs report --by node
 	record_time -d -W -o ./'-a b;c'
 	refused 1 'samples, but none of a load' pebs report -i '-a b;c'

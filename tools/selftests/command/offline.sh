@@ -13,6 +13,11 @@ use_sanitizers() {
 	export ASAN_OPTIONS=detect_leaks=0:exitcode=99 UBSAN_OPTIONS=exitcode=99
 }
 
+# capped KIB COMMAND...: the sanitizers need far more address space than that.
+capped() {
+	(ulimit -v "$1" && PATH=$top/build/bin:$PATH "${@:2}")
+}
+
 # refused STATUS REGEX COMMAND...: it names the cause, and prints nothing else.
 refused() {
 	local status=0
