@@ -85,8 +85,14 @@ static struct pile *find_pile(struct breakdown *breakdown, const struct sample *
 	struct key_value values[NR_KEYS];
 
 	values[0] = (struct key_value) {};
-	for (size_t i = 0; i < request->nr_keys; i++)
-		values[i] = request->keys[i]->value(&breakdown->context, sample);
+	for (size_t i = 0; i < request->nr_keys; i++) {
+		struct key_value value = request->keys[i]->value(&breakdown->context, sample);
+
+		/* Copied as a whole, the words that were just stored would stall a wider load. */
+		values[i].what = value.what;
+		values[i].detail = value.detail;
+		values[i].number = value.number;
+	}
 	return table_get(&breakdown->piles, values, bytes, bytes + sizeof(struct pile)) + bytes;
 }
 

@@ -36,13 +36,13 @@ static char *function_label(const struct key_context *context, struct key_value 
 static struct key_value source_value(const struct key_context *context, const struct sample *sample)
 {
 	struct code *code = code_of_sample(context->names, sample);
-	const struct frame *frame = code_source(code);
+	struct source_line line = code_line(code);
 
-	if (!frame)
+	if (!line.file)
 		return (struct key_value) { .what = code->function };
 	if (context->portable)
-		return (struct key_value) { .detail = frame };
-	return (struct key_value) { .detail = frame->file, .number = frame->line };
+		return (struct key_value) { .detail = code_source(code) };
+	return (struct key_value) { .detail = line.file, .number = line.line };
 }
 
 static char *source_label(const struct key_context *context, struct key_value value)

@@ -198,7 +198,8 @@ static char *advise_apart(const struct access *a, const struct access *b)
 	char *lower = datum_name(first), *upper = datum_name(second), *advice;
 
 	if (a->object == b->object && a->field.element_bytes && a->field.path == b->field.path)
-		advice = format("Pad each element that holds %s to a cache line of its own.", lower);
+		advice = format("Pad each element that holds %s to a cache line of its own.",
+				lower);
 	else if (a->object->kind == OBJECT_HEAP_SITE && a->object_start != b->object_start)
 		advice = format("%s and %s lie in two blocks. Align and pad each to 64 bytes.",
 				lower, upper);

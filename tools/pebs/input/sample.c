@@ -66,7 +66,7 @@ u64 record_time(const struct header *header, const struct perf_event_header *rec
 	return time == ~0ULL ? 0 : time;
 }
 
-static u64 take_if(struct cursor *body, u64 present)
+static inline u64 take_if(struct cursor *body, u64 present)
 {
 	return present ? take_u64(body) : 0;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Hash tables, with linear probing. Each sample makes several look-ups. */
+/* Hash tables, with linear probing. */
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,56 +8,6 @@
 #include "lib/table.h"
 
 #define FIRST_SLOTS	8
-
-static u64 word_at(const void *key, size_t offset)
-{
-	u64 word;
-
-	memcpy(&word, key + offset, sizeof(word));
-	return word;
-}
-
-static u64 mix(u64 hash, u64 word)
-{
-	hash = (hash ^ word) * GOLDEN_RATIO;
-	return hash ^ hash >> 32;
-}
-
-static u64 hash_key(const void *key, size_t bytes)
-{
-	u64 hash = 0;
-
-	for (size_t i = 0; i < bytes; i += sizeof(u64))
-		hash = mix(hash, word_at(key, i));
-	return mix(hash, 0);
-}
-
-static bool same_key(const void *a, const void *b, size_t bytes)
-{
-	for (size_t i = 0; i < bytes; i += sizeof(u64))
-		if (word_at(a, i) != word_at(b, i))
-			return false;
-	return true;
-}
-
-/* Returns the key's slot, or the free one that ends the search. With 0 bytes, a key is a string. */
-static struct table_slot *probe(const struct table *table, u64 hash, const void *key, size_t bytes)
-{
-	for (size_t i = hash; ; i++) {
-		struct table_slot *slot = &table->slots[i & (table->nr_slots - 1)];
-
-		if (!slot->entry)
-			return slot;
-		if (slot->hash == hash &&
-		    (bytes ? same_key(slot->entry, key, bytes) : !strcmp(slot->entry, key)))
-			return slot;
-	}
-}
-
-static void *find(const struct table *table, u64 hash, const void *key, size_t bytes)
-{
-	return table->count ? probe(table, hash, key, bytes)->entry : NULL;
-}
 
 static void place(struct table *table, struct table_slot slot)
 {
@@ -88,27 +38,15 @@ static void *add(struct table *table, u64 hash, void *entry)
 	return entry;
 }
 
-void *table_find(const struct table *table, const void *key, size_t key_bytes)
+void *table_add(struct table *table, void *entry, size_t key_bytes)
 {
-	return find(table, hash_key(key, key_bytes), key, key_bytes);
-}
-
-void *table_get(struct table *table, const void *key, size_t key_bytes, size_t entry_bytes)
-{
-	u64 hash = hash_key(key, key_bytes);
-
-	return find(table, hash, key, key_bytes) ?:
-	       add(table, hash, memcpy(zalloc(entry_bytes), key, key_bytes));
-}
-
-void table_add(struct table *table, void *entry, size_t key_bytes)
-{
-	add(table, hash_key(entry, key_bytes), entry);
+	return add(table, table_hash(entry, key_bytes), entry);
 }
 
 void table_remove(struct table *table, const void *entry, size_t key_bytes)
 {
-	struct table_slot *slot = probe(table, hash_key(entry, key_bytes), entry, key_bytes);
+	u64 hash = table_hash(entry, key_bytes);
+	struct table_slot *slot = table_probe(table, hash, entry, key_bytes);
 
 	slot->entry = NULL;
 	table->count--;
@@ -160,8 +98,8 @@ static const char *keep_once(char *text)
 	u64 hash = 0;
 
 	for (const char *at = printable(text); *at; at++)
-		hash = mix(hash, *at);
-	known = find(&names, hash, text, 0);
+		hash = table_mix(hash, *at);
+	known = names.count ? table_probe(&names, hash, text, 0)->entry : NULL;
 	if (!known)
 		return add(&names, hash, text);
 	free(text);

@@ -103,6 +103,23 @@ const struct frame *code_source(struct code *code)
 	return code_frames(code) ? code->source : NULL;
 }
 
+struct source_line code_line(struct code *code)
+{
+	if (!code->binary)
+		return code->line;
+	if (!code->sought_line) {
+		code->line = find_line(code->binary, code->address);
+		if (code->line.file && is_system_header(code->line.file) && code_frames(code))
+			code->line = (struct source_line) {
+				code->source->file, code->source->line
+			};
+		code->sought_line = true;
+	}
+	if (!code->line.file)
+		binary_lacks(code->binary, LACKS_DEBUG_INFO);
+	return code->line;
+}
+
 char *frame_name(const struct frame *frame)
 {
 	return format("%s:%d", basename(frame->file), frame->line);

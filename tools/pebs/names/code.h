@@ -15,6 +15,11 @@ struct frame {
 	const struct frame *caller;	/* where it was inlined, or NULL */
 };
 
+struct source_line {
+	const char *file;
+	int line;
+};
+
 /* An instruction. Its strings are interned. */
 struct code {
 	struct binary *binary;	/* NULL if nothing was mapped there */
@@ -25,6 +30,8 @@ struct code {
 	bool is_entry;		/* the first of its function */
 
 	u64 address;
+	bool sought_line;
+	struct source_line line;
 	bool sought_frames;
 	const struct frame *frames;
 	const struct frame *source;
@@ -39,6 +46,8 @@ struct code *code_of_sample(struct names *names, const struct sample *sample);
 const struct frame *code_frames(struct code *code);
 /* The innermost frame that is not in a header of the system, if there is one. */
 const struct frame *code_source(struct code *code);
+/* The file and line of that frame, or a NULL file. It is much quicker to find. */
+struct source_line code_line(struct code *code);
 
 bool is_system_header(const char *file);
 

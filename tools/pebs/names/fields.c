@@ -11,6 +11,9 @@
 /* Only damaged debug information nests deeper. */
 #define MAX_NESTING	64
 
+/* The size of an array without a bound, which takes up whatever is left. */
+#define FLEXIBLE	(~0ULL)
+
 enum shape { UNEXPLORED, SCALAR, ARRAY, RECORD, OPAQUE };
 
 struct type_node {
@@ -170,16 +173,33 @@ static void place_bits(struct type_node *part, Dwarf_Die *member)
 	part->size = (first % 8 + bits + 7) / 8;
 }
 
+/* libdw cannot size an array whose unit names no language, as the ones that dwz makes do not. */
+static u64 size_of(Dwarf_Die type, int depth)
+{
+	Dwarf_Word size = 0, count;
+	Dwarf_Die die;
+
+	if (dwarf_tag(&type) != DW_TAG_array_type)
+		return dwarf_aggregate_size(&type, &size) ? 0 : size;
+	if (depth < MAX_NESTING && type_of(&type, &die))
+		size = size_of(die, depth + 1);
+	for (int end = dwarf_child(&type, &die); !end; end = dwarf_siblingof(&die, &die)) {
+		if (constant_of(&die, DW_AT_count, &count))
+			size *= count;
+		else if (constant_of(&die, DW_AT_upper_bound, &count))
+			size *= count + 1;
+		else
+			return FLEXIBLE;
+	}
+	return size;
+}
+
 static struct type_node *add_part(struct type_node *parent, Dwarf_Die type, u64 start)
 {
 	struct type_node *part = zalloc(sizeof(*part));
-	Dwarf_Word size = 0;
 
-	/* A flexible array takes up whatever is left. */
-	if (dwarf_aggregate_size(&type, &size) && dwarf_tag(&type) == DW_TAG_array_type)
-		size = ~0ULL - start;
 	part->start = start;
-	part->size = size;
+	part->size = size_of(type, 0);
 	part->type = type;
 	list_add(&parent->parts, part);
 	return part;

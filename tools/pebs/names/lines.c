@@ -135,27 +135,46 @@ static struct frame *follow_inlining(struct unit *unit, Dwarf_Die scope, u64 add
 	return frame;
 }
 
-const struct frame *find_frames(struct binary *binary, u64 address)
+/* Turns @address into one of the debug information. */
+static struct unit *unit_at(struct binary *binary, u64 *address)
 {
 	Dwarf_Addr bias;
 	Dwarf *dwarf = binary_dwarf(binary, &bias);
-	struct frame *frame;
-	Dwarf_Die *function;
-	struct unit *unit;
-	Dwarf_Line *line;
 
 	if (!dwarf)
 		return NULL;
-	address -= bias;
+	*address -= bias;
 	binary->lines = binary->lines ?: index_units(dwarf);
-	unit = owner_of(&binary->lines->units, address);
-	line = unit ? dwarf_getsrc_die(&unit->skeleton, address) : NULL;
-	if (!line)
+	return owner_of(&binary->lines->units, *address);
+}
+
+struct source_line find_line(struct binary *binary, u64 address)
+{
+	struct unit *unit = unit_at(binary, &address);
+	Dwarf_Line *line = unit ? dwarf_getsrc_die(&unit->skeleton, address) : NULL;
+	struct source_line found = {};
+
+	if (line) {
+		found.file = intern(dwarf_linesrc(line, NULL, NULL) ?: UNKNOWN_NAME);
+		dwarf_lineno(line, &found.line);
+	}
+	return found;
+}
+
+const struct frame *find_frames(struct binary *binary, u64 address)
+{
+	struct source_line line = find_line(binary, address);
+	struct frame *frame;
+	Dwarf_Die *function;
+	struct unit *unit;
+
+	if (!line.file)
 		return NULL;
+	unit = unit_at(binary, &address);
 	function = function_at(unit, address);
 	frame = function ? follow_inlining(unit, *function, address) : zalloc(sizeof(*frame));
 	frame->function = frame->function ?: intern(UNKNOWN_NAME);
-	frame->file = intern(dwarf_linesrc(line, NULL, NULL) ?: UNKNOWN_NAME);
-	dwarf_lineno(line, &frame->line);
+	frame->file = line.file;
+	frame->line = line.line;
 	return frame;
 }

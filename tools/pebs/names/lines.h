@@ -5,7 +5,8 @@
 #include "names/binary.h"
 #include "names/code.h"
 
-/* Returns the frames at a symbol's address, or NULL if the debug information has none. */
+/* These take a symbol's address, and give NULL if the debug information has nothing there. */
+struct source_line find_line(struct binary *binary, u64 address);
 const struct frame *find_frames(struct binary *binary, u64 address);
 
 #endif

@@ -5,6 +5,8 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -73,15 +75,31 @@ static bool has_build_id(int fd, struct build_id wanted)
 	return !memcmp(found.bytes, wanted.bytes, sizeof(found.bytes));
 }
 
-/* Takes over @path. */
-static int open_build(char *path, struct build_id id)
+/* Closes the file if it is another build. */
+static int check_build(int fd, struct build_id id)
 {
-	int fd = open_regular(path);
-
 	if (fd < 0 || !id.size || has_build_id(fd, id))
 		return fd;
 	close(fd);
 	errno = ESTALE;
+	return -1;
+}
+
+/* Takes over @path. */
+static int open_build(char *path, struct build_id id)
+{
+	return check_build(open_regular(path), id);
+}
+
+/* The running kernel's. Its section headers come last. */
+static int copy_own_vdso(void)
+{
+	const Elf64_Ehdr *image = (const void *)getauxval(AT_SYSINFO_EHDR);
+	int fd = image ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+
+	if (fd < 0 || write(fd, image, image->e_shoff + image->e_shnum * image->e_shentsize) > 0)
+		return fd;
+	close(fd);
 	return -1;
 }
 
@@ -122,6 +140,8 @@ int locate_binary(struct binary *binary)
 	}
 	for (size_t i = 0; fd < 0 && id.size && i < ARRAY_SIZE(cached); i++)
 		fd = open_build(path_in_perf_cache(id, cached[i]), id);
+	if (fd < 0 && !strcmp(binary->path, "[vdso]"))
+		fd = check_build(copy_own_vdso(), id);
 	/* The kernel's own mappings have no file that the user could supply. */
 	if (fd < 0 && *binary->path == '/')
 		binary->fault = explain(binary, error);

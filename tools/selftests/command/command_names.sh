@@ -138,6 +138,34 @@ test_stripped_and_then_with_its_debug_file() {
 	check_fields
 }
 
+# dwz moves the types that several programs have into one file, as distributions do.
+test_shared_debug_information() {
+	build places.c gcc -g
+	record -N
+	install -D program "root/$PWD/program"
+	mkdir -p root/usr/lib/debug/.dwz
+	dwz -m root/usr/lib/debug/.dwz/common -M /usr/lib/debug/.dwz/common "root/$PWD/program" program
+	check_fields --symfs root
+}
+
+# perf attaches to a process that runs already, and lists its threads and mappings itself.
+test_a_running_process() {
+	build places.c gcc -g
+	mkfifo start
+	echo data >file
+	./program start file &
+	perf record -q -d -e page-faults:u -c 1 -o perf.data -p $! -- \
+		sh -c "echo >start; tail -s 0.01 --pid=$! -f /dev/null"
+	check_match "$(touched field)" \
+		'11 accounts\[\].balance.*22 stack of first.*24 stack of program.*29 limits'
+}
+
+test_the_vdso_without_perfs_copy() {
+	gcc -x c -include time.h -o program - <<<'int main(void) { while (clock() < 50000) for (int i = 0; i < 99999; i++) time(0); }'
+	perf record -q -N -e cpu-clock:u -d -o perf.data ./program
+	check_match "$(pebs report --event clock --by function)" ' __vdso_time \(\[vdso\]\)'
+}
+
 test_rebuilt_or_missing() {
 	build places.c gcc -g
 	record
@@ -220,6 +248,7 @@ test_a_real_program() {
 	check_match "$(report --by field --top 9999)" ' _PyRuntime\._main_interpreter\.[a-z_]+'
 }
 
-tag @any-perf diff_across_a_rebuild a_real_program \
+tag @any-perf shared_debug_information \
+	diff_across_a_rebuild a_real_program \
 	other_ways_to_build classes without_debug_information rebuilt_without_build_ids
 ktap_main "$@"

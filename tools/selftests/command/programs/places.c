@@ -102,6 +102,9 @@ static void touch_mappings(const char *path)
 
 int main(int argc, char **argv)
 {
+	/* With two arguments, the first is a FIFO that says when to start. */
+	if (argc > 2)
+		open(argv[1], O_RDONLY);
 	touch_fields();
 	touch_stacks();
 	touch_shared_memory();
