@@ -40,9 +40,12 @@ static void check_cells(const struct grid *grid, const struct grid_cell *samples
 		}
 		assert(sum.samples == cell->samples && sum.events == cell->events &&
 		       sum.cycles == cell->cycles);
-		for (int i = 0; i < NR_AXES; i++)
-			assert((cell->at[i] >> grid->axes[i].shift) -
-			       (grid->axes[i].low >> grid->axes[i].shift) < GRID_MAX_BINS);
+		for (int i = 0; i < NR_AXES; i++) {
+			u64 size = 1ULL << grid->axes[i].shift;
+
+			assert(cell->at[i] % size == 0);
+			assert(cell->at[i] / size - grid->axes[i].low / size < GRID_MAX_BINS);
+		}
 	}
 	assert(total == NR_SAMPLES);
 }
