@@ -4,7 +4,8 @@
  *
  * A line shows itself as contended only at its first HITM, but the stores before
  * that count too. So every line is followed, and one without a HITM is forgotten
- * when many others have come since its last sample.
+ * when many others have come since its last sample. So, much later, is one with
+ * too few to be listed, since a queue between two threads has millions of those.
  */
 #include <stdlib.h>
 
@@ -15,6 +16,7 @@
 #include "names/object.h"
 
 #define MAX_QUIET_LINES	0x4000
+#define MAX_RARE_LINES	0x10000
 
 struct line {
 	struct memory_address where;
@@ -49,15 +51,18 @@ static void forget_quiet_lines(struct sharing *sharing)
 
 	for (size_t i = 0; i < lines.count; i++) {
 		struct line *line = lines.items[i];
+		u64 hitm = line->traffic.hitm_samples, idle = sharing->nr_started - line->last_use;
 
-		if (line->traffic.hitm_samples ||
-		    line->last_use + MAX_QUIET_LINES / 2 > sharing->nr_started) {
+		if (hitm >= MIN_HITM_SAMPLES ||
+		    idle < (hitm ? MAX_RARE_LINES : MAX_QUIET_LINES / 2)) {
 			table_add(&sharing->lines, line, LINE_KEY_BYTES);
 			continue;
 		}
+		if (hitm)
+			traffic_add(&sharing->report.traffic, &line->traffic);
+		sharing->report.nr_unlisted += !!hitm;
 		table_free(&line->accesses);
 		free(line);
-		sharing->nr_quiet--;
 	}
 	free(lines.items);
 }
@@ -74,7 +79,6 @@ static struct line *find_line(struct sharing *sharing, const struct sample *samp
 		line->pid = sample->pid;
 		line->tid = sample->tid;
 		sharing->nr_started++;
-		sharing->nr_quiet++;
 	}
 	line->several_threads |= line->tid != sample->tid;
 	line->last_use = sharing->nr_started;
@@ -135,11 +139,10 @@ static void add(struct analysis *analysis, const struct sample *sample)
 	report->has_sources = report->has_sources || source_is_known(source_of(sample->data_src));
 	report->load_cycles += load ? (double)sample->period * sample->latency : 0;
 	line = find_line(sharing, sample);
-	sharing->nr_quiet -= traffic.hitm_samples && !line->traffic.hitm_samples;
 	traffic_add(&line->traffic, &traffic);
 	traffic_add(&find_access(sharing->names, line, sample)->traffic, &traffic);
 	/* Lines in steady use survive, so this waits for new ones as well as for many. */
-	if (line->traffic.samples == 1 && sharing->nr_quiet > MAX_QUIET_LINES &&
+	if (line->traffic.samples == 1 && sharing->lines.count > MAX_QUIET_LINES &&
 	    sharing->nr_started % MAX_QUIET_LINES == 0)
 		forget_quiet_lines(sharing);
 }

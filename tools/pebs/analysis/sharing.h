@@ -55,7 +55,6 @@ struct sharing {
 	struct names *names;
 	size_t top;
 	struct table lines;
-	size_t nr_quiet;
 	u64 nr_started;
 };
 

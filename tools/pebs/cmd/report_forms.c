@@ -64,7 +64,8 @@ int report_html(struct reading *reading, const struct breakdown_request *request
 {
 	static struct breakdown tables[MAX_TABLES];
 	static struct heatmap heatmap;
-	struct page page = { .heatmap = &heatmap };
+	static struct sharing sharing;
+	struct page page = { .heatmap = &heatmap, .sharing = &sharing.report };
 	struct list analyses = {};
 	size_t count = 0;
 
@@ -86,6 +87,8 @@ int report_html(struct reading *reading, const struct breakdown_request *request
 	}
 	heatmap_init(&heatmap, &reading->names, &tables->report);
 	list_add(&analyses, &heatmap.analysis);
+	sharing_init(&sharing, &reading->names, default_top(false));
+	list_add(&analyses, &sharing.analysis);
 	read_for(reading, (struct analysis *const *)analyses.items);
 	expect_samples(&tables->report);
 	write_page(path, &page);

@@ -139,6 +139,8 @@ static struct json_object *json_page(const struct page *page)
 	json_put_text(object, "noun", first->noun);
 	json_put_list(object, "reports", &page->reports, json_table, NULL);
 	json_put_list(object, "latencies", &first->all.rows, json_bars, NULL);
+	json_put(object, "sharing", json_sharing(page->sharing));
+	json_put_count(object, "nr_shared_lines", page->sharing->nr_lines);
 	json_put(object, "heatmap", json_heatmap(page->heatmap));
 	return object;
 }
@@ -179,11 +181,12 @@ static void print_page(FILE *out, const struct page *page)
 	fputs(rest, out);
 }
 
-/* The heat map's cells have a bound, but names and the number of sources have none. */
+/* The heat map's cells have a bound, but names, sources and a line's users have none. */
 static bool shorten_lists(struct page *page)
 {
-	size_t rows = 0;
+	size_t rows = page->sharing->lines.count;
 
+	page->sharing->lines.count /= 2;
 	for (size_t i = 0; i < page->reports.count; i++) {
 		struct report *report = page->reports.items[i];
 

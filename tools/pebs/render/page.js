@@ -199,6 +199,39 @@ function showTables() {
 	fill();
 }
 
+const VERDICTS = {
+	false: "False sharing", true: "True sharing", both: "False and true sharing",
+	unknown: "Sharing of unknown kind",
+};
+
+function makeLine(line) {
+	const users = line.data.flatMap(({ offset, field, users }) => users.map((user) => ({
+		...user, offset, field, who: `${user.thread} (tid ${user.tid})`, where: user.source || user.function,
+	})));
+	const text = (title, key) => ({ ...figure(title, key, String), style: "text" });
+	const cost = line.cycles_lost ? `${percent(line.cycles_share)} of all loads' cycles` :
+		`${short(line.hitm)} HITM`;
+
+	return element("details", {},
+		element("summary", {}, element("span", { class: "verdict alarm" }, VERDICTS[line.verdict]),
+			element("b", {}, cost), ` in the line at ${line.name}, by ${line.threads} threads`,
+			element("p", {}, line.advice)),
+		element("div", { class: "scroll" }, makeTable([
+			figure("Offset", "offset", String), text("Data", "field"), text("Thread", "who"),
+			text("Code", "where"), figure("Reads", "reads", short), figure("Writes", "writes", short),
+			figure("HITM", "hitm", short, "Accesses that found the line modified in another core"),
+			figure("Cycles lost", "cycles_lost", short),
+		], users, {})));
+}
+
+function showSharing() {
+	const { lines } = data.sharing, left = data.nr_shared_lines - lines.length;
+
+	byId("sharing").hidden = !data.nr_shared_lines;
+	byId("lines").append(...lines.map(makeLine));
+	byId("lines-left").textContent = left ? `pebs sharing lists ${number(left)} more.` : "";
+}
+
 function showHead() {
 	const { cpu, events, seconds, lost, throttles, notes } = report.recording;
 	const facts = [
@@ -226,6 +259,7 @@ function showHead() {
 }
 
 showHead();
+showSharing();
 showHeatmap(data.heatmap);
 showSources();
 showTables();

@@ -78,8 +78,9 @@ test_ten_million_samples_stay_under_3_mb() {
 				1 + rand() * 3000, source[1 + i % 4], i % 100 ? "" : " round"
 	}' | pebs-make-recording | prlimit --as=250000000 "$top/build/bin/pebs" report --html page.html -
 	check_range "the page's size" "$(stat -c %s page.html)" 500000 2999999
-	check_equal "the samples and bands" \
-		"$(data_of page.html | jq -r '"\(.reports[0].samples) \(.heatmap.bands | length)"')" '10000000 40'
+	check_equal "the samples, those with a HITM, and the bands" \
+		"$(data_of page.html | jq -c '[.reports[0].samples, .sharing.hitm_samples,
+			(.heatmap.bands | length)]')" '[10000000,2500000,40]'
 }
 
 test_very_long_names_cost_rows() {
@@ -177,6 +178,21 @@ test_page_tables() {
 	check_console_is_empty
 }
 
+test_page_sharing() {
+	local user=(count=100 period=10 latency=200 event=0 "$from_other_core" sample event=1 "$store" sample)
+
+	make_up perf.data event:loads event:stores address=0x1000 length=0x1000 'map:/<u>data' step=1 \
+		tid=1 comm:one address=0x1040 "${user[@]}" tid=2 comm:two address=0x1048 "${user[@]}"
+	show
+	data_of page.html | jq .sharing | diff - <(pebs sharing --json | jq .)
+	check_match "$(texts '#sharing summary')" \
+		'^False sharing100.0% .* at 0x1040 .*by 2 threadsMove /<u>data\+0x40 and /<u>data\+0x48 '
+	click '#sharing summary'
+	check_equal "the second user" "$(texts '#sharing tr:last-child td')" \
+		'8; /<u>data+0x48; two (tid 2); [unknown]; 1k; 1k; 1k; 200k'
+	check_console_is_empty
+}
+
 test_page_keeps_names_as_text() {
 	local name='/</script><img/src=x/onerror=document.title=1><!--<script>"&amp;\u0041@SCRIPT@'
 
@@ -198,6 +214,7 @@ test_page_without_latencies_or_addresses() {
 	make_up perf.data event:stores $store count=5 sample
 	show --op store
 	check_match "$(texts '#heatmap')" 'no sample has a data address'
+	check_equal sharing "$(texts '#sharing')" ''
 	check_equal columns "$(texts '#source-table th')" 'Source; Share; Est. stores; Samples'
 	check_console_is_empty
 }
