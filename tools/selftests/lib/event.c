@@ -97,5 +97,8 @@ struct event_count event_read(int fd)
 	struct event_count count;
 
 	CHECK_EQ(read(fd, &count, sizeof(count)), sizeof(count));
+	/* The core reads the two times without a lock, and a task switch can come between them. */
+	if (count.running > count.enabled)
+		CHECK_EQ(read(fd, &count, sizeof(count)), sizeof(count));
 	return count;
 }
