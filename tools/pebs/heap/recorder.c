@@ -77,6 +77,17 @@ static u64 inode_of(const char *path)
 	return stat(path, &about) ? 0 : about.st_ino;
 }
 
+/* The samples have the host's clock, whatever a time namespace adds to ours. */
+static void check_clock(void)
+{
+	char *offsets = read_text("/proc/self/timens_offsets");
+	long seconds, ns;
+
+	if (offsets && sscanf(offsets, "monotonic %ld %ld", &seconds, &ns) == 2 && (seconds || ns))
+		errx(EXIT_FAILURE, "--heap cannot work in a time namespace that shifts the clock");
+	free(offsets);
+}
+
 /* The kernel keeps time by that counter only if it runs evenly, and agrees on all CPUs. */
 static bool can_use_tsc(void)
 {
@@ -144,6 +155,7 @@ struct heap_recorder *heap_recorder_start(const char *command, const char *recor
 	struct heap_recorder *recorder = zalloc(sizeof(*recorder));
 
 	check_preloadable(command);
+	check_clock();
 	recorder->command = command;
 	recorder->recording = recording;
 	recorder->min_size = min_size;

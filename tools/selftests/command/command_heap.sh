@@ -212,6 +212,13 @@ test_another_namespace() {
 	check_match "$(<said)" 'misses 1 process in another PID or time namespace'
 }
 
+test_a_shifted_clock_is_refused() {
+	local shifted=(unshare --map-root-user --fork --time --monotonic 1000)
+
+	"${shifted[@]}" true || skip "cannot make a namespace"
+	refused 1 'time namespace that shifts the clock' "${shifted[@]}" pebs record --heap true
+}
+
 test_a_wild_pointer_does_not_harm_the_recorder() {
 	log pebs-heap-cases scribble || fail "$(<said)"
 	pebs-heap-probe find data <<<'1 0 99999999999999'
