@@ -112,7 +112,7 @@ static void records_add_up_to_the_count(struct kunit *test)
 					    rig.events, "seed %llu", seed);
 			if (random_below(&random, 2))
 				pebs_count_change_period(&rig.count,
-							1 + random_below(&random, 1000));
+							 1 + random_below(&random, 1000));
 			start(&rig, PEBS_RECORDING);
 		}
 	}
