@@ -15,13 +15,13 @@
 #define LINE_BYTES	64
 
 static struct {
-	alignas(LINE_BYTES) atomic_long hits;
-	atomic_long misses;
+	alignas(LINE_BYTES) atomic_long sent;
+	atomic_long received;
 } packed;
 
 static struct {
-	alignas(LINE_BYTES) atomic_long hits;
-	alignas(LINE_BYTES) atomic_long misses;
+	alignas(LINE_BYTES) atomic_long sent;
+	alignas(LINE_BYTES) atomic_long received;
 } padded;
 
 static struct {
@@ -62,20 +62,21 @@ static pthread_t spawn(const char *name, atomic_long *counter, int cpu, int step
 
 int main(int argc, char **argv)
 {
-	atomic_long *hits = argc > 1 ? &padded.hits : &packed.hits;
-	atomic_long *misses = argc > 1 ? &padded.misses : &packed.misses;
+	atomic_long *sent = argc > 1 ? &padded.sent : &packed.sent;
+	atomic_long *received = argc > 1 ? &padded.received : &packed.received;
 	pthread_t first, second;
 
 	if (argc > 2 || (argc == 2 && strcmp(argv[1], "padded")))
 		errx(2, "usage: false_sharing [padded]");
 	pthread_barrier_init(&ready, NULL, 3);
-	first = spawn("hits", hits, 0, 1);
-	second = spawn("misses", misses, CPU_SETSIZE - 1, -1);
+	first = spawn("sender", sent, 0, 1);
+	second = spawn("receiver", received, CPU_SETSIZE - 1, -1);
 	pthread_barrier_wait(&ready);
 	sleep(1);
 	stop.set = 1;
 	pthread_join(first, NULL);
 	pthread_join(second, NULL);
-	printf("counted to %ld at %p and to %ld at %p\n", *hits, hits, *misses, misses);
+	printf("counted to %ld at %p and to %ld at %p\n", *sent, sent, *received,
+	       received);
 	return 0;
 }

@@ -6,6 +6,7 @@
  */
 #include <err.h>
 #include <linux/mempolicy.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,8 +24,10 @@
 
 static size_t table_bytes = (size_t)DEFAULT_MIB << 20;
 
-static unsigned char *make_table(void *address, const char *node)
+static unsigned char *allocate(bool far, const char *far_node)
 {
+	const char *node = far ? far_node : NULL;
+	void *address = far ? FAR_ADDRESS : NULL;
 	int flags = MAP_PRIVATE | MAP_ANONYMOUS | (address ? MAP_FIXED_NOREPLACE : 0);
 	unsigned char *table = mmap(address, table_bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
 	unsigned int number = node ? atoi(node) : 0;
@@ -37,6 +40,17 @@ static unsigned char *make_table(void *address, const char *node)
 	if (madvise(table, table_bytes, MADV_POPULATE_WRITE))
 		err(1, "cannot fill %zu MiB", table_bytes >> 20);
 	return table;
+}
+
+/* Inlined, these two stay apart in the debug information, which names the tables in reports. */
+static inline unsigned char *make_index(bool far, const char *far_node)
+{
+	return allocate(far, far_node);
+}
+
+static inline unsigned char *make_archive(bool far, const char *far_node)
+{
+	return allocate(far, far_node);
 }
 
 /* Each address depends on the byte before, so that no miss hides behind another. */
@@ -70,8 +84,9 @@ static double seconds(void)
 int main(int argc, char **argv)
 {
 	unsigned long key = 1, rounds = 0;
-	unsigned char *near, *far;
-	int index_is_far;
+	const char *far_node = argc > 3 ? argv[3] : NULL;
+	unsigned char *index, *archive;
+	bool index_is_far;
 
 	if (argc > 2)
 		table_bytes = strtoul(argv[2], NULL, 10) << 20;
@@ -79,12 +94,12 @@ int main(int argc, char **argv)
 	    (strcmp(argv[1], "index") && strcmp(argv[1], "archive")))
 		errx(2, "usage: slow_tier index|archive [MIB [NODE]]");
 	index_is_far = !strcmp(argv[1], "index");
-	near = make_table(NULL, NULL);
-	far = make_table(FAR_ADDRESS, argc > 3 ? argv[3] : NULL);
+	index = make_index(index_is_far, far_node);
+	archive = make_archive(!index_is_far, far_node);
 
 	for (double end = seconds() + 1; seconds() < end; rounds++) {
-		key = look_up(index_is_far ? far : near, key);
-		key = read_archive(index_is_far ? near : far, key);
+		key = look_up(index, key);
+		key = read_archive(archive, key);
 	}
 	printf("%lu look-ups\n", rounds * LOOKUPS);
 	return 0;

@@ -39,12 +39,12 @@ test_false_sharing() {
 	check_match "$(jq -r '.groups[0] | .name, (.sources | max_by(.samples).hitm)' by-line)" \
 		"^$line \(pid [0-9]+\).true"
 	check_equal threads "$(json '[.groups[].name[:4]] | sort | join(" ")' -b thread -n 2)" \
-		'hits miss'
+		'rece send'
 	check_equal "the top store" "$(json '.groups[0].name' -o store -b function)" \
 		'count (false_sharing)'
 
 	check_equal "the verdict" "$(pebs sharing --json | jq -r '.lines[0] | .verdict, .advice')" \
-		$'false\nMove packed.hits (false_sharing) and packed.misses (false_sharing) to different cache lines.'
+		$'false\nMove packed.sent (false_sharing) and packed.received (false_sharing) to different cache lines.'
 
 	check_match "$(perf mem report --stdio)" 'count .*HitM'
 	check_match "$(perf c2c report --stats)" 'Load Local HITM +: +[1-9]'

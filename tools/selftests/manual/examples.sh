@@ -64,21 +64,28 @@ test_tutorial_false_sharing() {
 	steer_model 'the page shows its output'
 	run_page tutorial-false-sharing
 	check_range "the share of HITM" "$(column 2 HITM 2)" 80 100
-	check_match "$(cat 1)" 'at 0x([0-9a-f]+) and to [0-9]+ at 0x([0-9a-f]+)'
-	check_equal "the threads' addresses" "$(awk '{ print $2, $3 }' 4 | sort | xargs)" \
-		"hits ${BASH_REMATCH[1]} misses ${BASH_REMATCH[2]}"
-	check_range "the line's share" "$(column 3 "0x${BASH_REMATCH[1]} " 3)" 80 100
-	check_range "HITM after the fix" "$(column 6 HITM 1)" 0 $(($(column 2 HITM 1) / 10))
+	check_range "the cycles of the two members" \
+		"$(column 3 'packed.sent .*sender|packed.received .*receiver' 3)" 80 100
+	check_match "$(cat 1)" 'at (0x[0-9a-f]+) and'
+	check_match "$(cat 4)" "False sharing by . threads in the line at ${BASH_REMATCH[1]} "
+	check_match "$(<false-sharing.html)" 'packed \(false_sharing\)'
+	check_match "$(cat 7)" '-(9[0-9]|100)\.[0-9]% +local L3[^%]*HITM'
 }
 
+# The guest's speed varies, so the fix is judged by the cycles of a load, and not of a second.
 test_tutorial_slow_tier() {
 	steer_model 'a slow tier' tier_end 0
 	run_page tutorial-slow-tier
 	check_range "the share of region 3" "$(column 3 'region 3' 2)" 50 100
 	check_range "its mean" "$(column 3 'region 3' 4)" $((2 * $(column 3 'region 0' 4)))
-	check_range "its share after the fix" "$(column 7 'region 3' 2)" 1 15
-	check_range "the mean after the fix" "$(column 7 'all loads' 4)" 1 \
-		$(($(column 3 'all loads' 4) * 6 / 10))
+	check_range "the cycles of the index" "$(column 4 'make_index.*look_up' 3)" 80 100
+	check_range "those of the hottest page" "$(column 5 0x20 3)" 4 20
+	check_match "$(<slow-tier.html)" make_index
+	check_range "the index's cycles for a load after the fix, in percent" \
+		"$(pebs diff --json --by object before.data after.data 2>/dev/null |
+		   jq '.rows[] | select(.name | contains("make_index")) |
+		       100 * (1 + .cycles.change) / (1 + .events.change) | round')" 1 60
+	check_match "$(cat 9)" '^0\.(0|1[0-4])'
 }
 
 ktap_main "$@"

@@ -12,7 +12,7 @@ test_false_sharing() {
 	check_match "$(grep '^<script id="data"' report.html | cut -c-2000)" '"name":"packed \(false_sharing\)'
 	grep -q '"verdict":"false"' report.html || fail "the page has no verdict"
 	check_match "$(<said)" 'Load Local HITM +: +[1-9]'
-	check_match "$("$top/scripts/lab-exec" "$top/build/bin/pebs" report --by thread)" misses
+	check_match "$("$top/scripts/lab-exec" "$top/build/bin/pebs" report --by thread)" receiver
 }
 
 test_a_program_of_the_user() {
