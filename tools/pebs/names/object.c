@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Naming data addresses. */
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "names/heap.h"
@@ -37,24 +38,44 @@ static void name_for_good(struct object *object, const char *name, const char *o
 	object->has_layout = true;
 }
 
+/* A compiler numbers static variables, as in "calls.0" and "table.lto_priv.2". */
+static size_t stem_length(const char *name)
+{
+	const char *dot = strrchr(name, '.');
+
+	if (!dot || !isdigit(dot[1]))
+		return strlen(name);
+	return (strstr(name, ".lto_priv.") ?: strstr(name, ".llvm.") ?: dot) - name;
+}
+
 static bool has_namesake(const struct symbols *symbols, const struct symbol *symbol)
 {
-	for (const struct symbol *other = symbols->items; other < symbols->items + symbols->count;
-	     other++)
-		if (other != symbol && !strcmp(other->raw_name, symbol->raw_name))
+	size_t length = stem_length(symbol->raw_name);
+
+	for (size_t i = 0; i < symbols->count; i++) {
+		const char *other = symbols->items[i].raw_name;
+
+		if (&symbols->items[i] != symbol && !strncmp(other, symbol->raw_name, length) &&
+		    stem_length(other) == length)
 			return true;
+	}
 	return false;
 }
 
+/* Static variables of one name are told apart by their source files and their numbers. */
 static void name_variable(struct object *object, struct binary *binary, const struct symbol *symbol)
 {
-	const char *name = demangle(symbol->raw_name), *owner = binary->name;
+	const char *raw = symbol->raw_name, *number = raw + stem_length(raw);
+	const char *name = demangle(intern_format("%.*s", (int)(number - raw), raw));
+	const char *source = binary->module ? symbol->module : NULL;
 
-	if (symbol->module && !binary->module)
-		owner = intern(symbol->module);
-	else if (symbol->module && *symbol->module && has_namesake(&binary->variables, symbol))
-		name = intern_format("%s:%s", basename(symbol->module), name);
-	name_for_good(object, name, owner);
+	if ((!source && !*number) || !has_namesake(&binary->variables, symbol))
+		number = "";
+	else if (source && *source)
+		name = intern_format("%s:%s", basename(source), name);
+	name_for_good(object, name,
+		      symbol->module && !binary->module ? intern(symbol->module) : binary->name);
+	object->name = intern_format("%s%s", name, number);
 	object->binary = binary;
 	object->address = symbol->start;
 }

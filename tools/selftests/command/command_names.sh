@@ -31,9 +31,9 @@ touched() {
 		sed -E "s/(pid|tid|inode) [0-9]+/\1/; s,$PWD/,,; s/-0x[0-9a-f]+ / /" | sort -n
 }
 
-# GCC and Clang name a function's static variable differently.
+# Clang puts the function's name before that of its static variable.
 check_fields() {
-	touched field "$@" | grep -v heap | sed -E 's/calls\.[0-9]+|touch_fields\.calls/calls/' |
+	touched field "$@" | grep -v heap | sed 's/touch_fields\.calls/calls/' |
 		diff - <(cat <<-EOF
 			11 accounts[].balance (program)
 			12 accounts[].opened.month (program)
@@ -109,6 +109,19 @@ test_classes() {
 		check_match "$(report --by function,source,field --top 999)" \
 			"shop::Book<long>::find[a-z.0-9]* \(program\) \| classes.cpp:$(line_of inlined classes.cpp) \| shop::metrics.accepted "
 	done
+}
+
+test_static_variables_of_one_name() {
+	local name
+
+	for name in one two; do
+		printf '#include "touch.h"\nstatic long table[9];\nvoid %s(int n) { touch(table, n); }\n' \
+			$name >$name.c
+	done
+	echo 'void one(int), two(int), _exit(int); int main(void) { one(3); two(4); _exit(0); }' >main.c
+	programs=. build main.c gcc -g -I"$top/tools/selftests/command/programs" one.c two.c
+	record
+	check_equal "the objects" "$(touched object)" $'3 one.c:table (program)\n4 two.c:table (program)'
 }
 
 test_without_debug_information() {
@@ -248,7 +261,7 @@ test_a_real_program() {
 	check_match "$(report --by field --top 9999)" ' _PyRuntime\._main_interpreter\.[a-z_]+'
 }
 
-tag @any-perf shared_debug_information \
+tag @any-perf static_variables_of_one_name shared_debug_information \
 	diff_across_a_rebuild a_real_program \
 	other_ways_to_build classes without_debug_information rebuilt_without_build_ids
 ktap_main "$@"
