@@ -78,22 +78,26 @@ static struct source decode(struct breakdown *breakdown, u64 data_src)
 	return known->source;
 }
 
+static inline struct pile *pile_of(struct breakdown *breakdown, const void *key, size_t bytes)
+{
+	return table_get(&breakdown->piles, key, bytes, bytes + sizeof(struct pile)) + bytes;
+}
+
 static struct pile *find_pile(struct breakdown *breakdown, const struct sample *sample)
 {
 	const struct breakdown_request *request = &breakdown->report.request;
-	size_t bytes = key_bytes(breakdown);
 	struct key_value values[NR_KEYS];
 
-	values[0] = (struct key_value) {};
-	for (size_t i = 0; i < request->nr_keys; i++) {
-		struct key_value value = request->keys[i]->value(&breakdown->context, sample);
+	/* The usual case is quicker without a copy of the value, and with a known length. */
+	if (request->nr_keys == 1) {
+		struct key_value value = request->keys[0]->value(&breakdown->context, sample);
 
-		/* Copied as a whole, the words that were just stored would stall a wider load. */
-		values[i].what = value.what;
-		values[i].detail = value.detail;
-		values[i].number = value.number;
+		return pile_of(breakdown, &value, sizeof(value));
 	}
-	return table_get(&breakdown->piles, values, bytes, bytes + sizeof(struct pile)) + bytes;
+	values[0] = (struct key_value) {};
+	for (size_t i = 0; i < request->nr_keys; i++)
+		values[i] = request->keys[i]->value(&breakdown->context, sample);
+	return pile_of(breakdown, values, key_bytes(breakdown));
 }
 
 static struct cell *find_cell(struct pile *pile, const struct event *event, struct source source)

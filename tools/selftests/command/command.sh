@@ -89,13 +89,20 @@ test_every_source_by_name() {
 	check_match "$(pebs report)" $'  L0\n.* remote RAM \\(region 7\\)\n.*\n +512 - +1023 +[0-9]+ +[0-9.]+%  #{48}\n'
 }
 
-# same_functions FILE: each sample has the name that perf gives it, in the kernel too.
+# Reads counts and names, and adds them up. A kernel address may have several names.
+by_function() {
+	awk 'NR == FNR { address[$3] = $1; next }
+	     { count[$2 in address ? address[$2] : $2] += $1 }
+	     END { for (name in count) print count[name], name }' kallsyms - | sort -k2
+}
+
+# same_functions FILE: each sample is in the function that perf finds, in the kernel too.
 same_functions() {
-	perf script -i "$1" -F ip,sym -G | awk '{ print $2 }' | sort | uniq -c | sed 's/^ *//' >expected
+	cp /proc/kallsyms .
+	perf script -i "$1" -F ip,sym -G | awk '{ print 1, $2 }' | by_function >expected
 	check_range "the number of functions" "$(wc -l <expected)" 5
-	json '.groups[] | "\(.samples) \(.name)"' -o store -b function "$1" |
-		awk '{ count[$2] += $1 } END { for (name in count) print count[name], name }' |
-		sort -k2 | diff expected -
+	json '.groups[] | "\(.samples) \(.name)"' -o store -b function "$1" | by_function |
+		diff expected -
 }
 
 # Whatever else a sample carries, and however perf stores it.
