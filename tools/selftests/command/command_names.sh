@@ -167,8 +167,9 @@ test_a_running_process() {
 	mkfifo start
 	echo data >file
 	./program start file &
+	# When the program exits, perf ends its own command with SIGTERM, and ends as that did.
 	perf record -q -d -e page-faults:u -c 1 -o perf.data -p $! -- \
-		sh -c "echo >start; tail -s 0.01 --pid=$! -f /dev/null"
+		sh -c 'echo >start; exec sleep 30' || check_equal "perf's status" $? $((128 + 15))
 	check_match "$(touched field)" \
 		'11 accounts\[\].balance.*22 stack of first.*24 stack of program.*29 limits'
 }
