@@ -9,12 +9,11 @@
 
 #include "analysis/breakdown.h"
 
-/* How much an event's samples tell. */
-enum detail { NO_SAMPLES, ADDRESSES, SOURCES, LATENCIES };
-
 struct event_state {
 	bool wanted;
-	enum detail detail;
+	bool has_samples;
+	bool has_sources;
+	bool has_latencies;
 };
 
 /* The samples of one event and one source. */
@@ -135,7 +134,6 @@ static void add(struct analysis *analysis, const struct sample *sample)
 	struct breakdown *breakdown = (struct breakdown *)analysis;
 	struct event_state *state;
 	struct source source;
-	enum detail detail;
 
 	if (sample->event->index >= breakdown->nr_events)
 		meet_events(breakdown);
@@ -143,9 +141,9 @@ static void add(struct analysis *analysis, const struct sample *sample)
 	if (!state->wanted || !is_wanted(&breakdown->report, sample->data_src))
 		return;
 	source = decode(breakdown, sample->data_src);
-	detail = sample->latency ? LATENCIES : source_is_known(source) ? SOURCES : ADDRESSES;
-	if (detail > state->detail)
-		state->detail = detail;
+	state->has_samples = true;
+	state->has_sources = state->has_sources || source_is_known(source);
+	state->has_latencies |= !!sample->latency;
 	tally_add(&find_cell(find_pile(breakdown, sample), sample->event, source)->tally,
 		  sample->period, sample->latency);
 }
@@ -154,16 +152,18 @@ static void add(struct analysis *analysis, const struct sample *sample)
 static enum event_use judge_event(const struct breakdown *breakdown, size_t index)
 {
 	struct event *const *events = (struct event *const *)breakdown->report.header->events.items;
-	enum detail own = breakdown->events[index].detail;
+	const struct event_state *own = &breakdown->events[index];
 
-	if (own == NO_SAMPLES)
+	if (!own->has_samples)
 		return EVENT_OTHER;
 	for (size_t i = 0; i < breakdown->nr_events; i++) {
-		if (breakdown->events[i].detail <= own)
-			continue;
-		if (own == ADDRESSES)
+		const struct event_state *other = &breakdown->events[i];
+
+		if (other->has_sources && !own->has_sources)
 			return EVENT_WITHOUT_SOURCES;
-		if (events[i]->attr.type == events[index]->attr.type)
+		if (other->has_latencies && !own->has_latencies &&
+		    other->has_sources == own->has_sources &&
+		    events[i]->attr.type == events[index]->attr.type)
 			return EVENT_WITHOUT_LATENCIES;
 	}
 	return EVENT_COUNTED;
@@ -176,11 +176,11 @@ static void judge_events(struct breakdown *breakdown)
 	meet_events(breakdown);
 	report->uses = zalloc((breakdown->nr_events + 1) * sizeof(*report->uses));
 	for (size_t i = 0; i < breakdown->nr_events; i++) {
-		enum detail detail = breakdown->events[i].detail;
+		const struct event_state *state = &breakdown->events[i];
 
 		report->uses[i] = judge_event(breakdown, i);
-		report->has_latencies |= detail == LATENCIES;
-		report->tagged_only |= detail >= SOURCES && report->request.op == OP_LOAD;
+		report->has_latencies |= state->has_latencies && report->uses[i] == EVENT_COUNTED;
+		report->tagged_only |= state->has_sources && report->request.op == OP_LOAD;
 	}
 }
 
@@ -240,7 +240,7 @@ static void settle(struct breakdown *breakdown, struct pile *pile)
 			free_cell(link);
 			continue;
 		}
-		if (breakdown->events[event].detail != LATENCIES)
+		if (!breakdown->events[event].has_latencies)
 			tally_drop_latencies(&cell->tally);
 		pile->cycles += cell->tally.cycles.value;
 		pile->events += cell->tally.events.value;

@@ -58,6 +58,14 @@ test_events_without_sources_stay_out() {
 	refused 1 "no loads of an event whose name contains 'other'" pebs report -e other
 }
 
+# An event without sources may still fill in the field for the latency.
+test_a_latency_is_no_source() {
+	make_up perf.data event:every-load event:timed latency=9 $from_nowhere sample \
+		event=1 $from_ram latency=250 sample
+	check_json '.samples, .mean * 1' '1; 250' pebs report
+	check_json '.mean * 1, .tagged_only' '9; false' pebs report --event every
+}
+
 # Only one type of core times its stores.
 test_core_types_and_nodes() {
 	make_up perf.data pmu=8 pmu:pebs_core event:big pmu=9 pmu:pebs_atom event:small \
