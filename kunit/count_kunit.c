@@ -142,6 +142,46 @@ static void every_period_is_sampled_or_missed(struct kunit *test)
 	}
 }
 
+/* Loses the samples of some periods, in one of the ways that the module knows. */
+static void lose_samples(struct kunit *test, struct rig *rig, unsigned int way, u64 events)
+{
+	start(rig, way ? PEBS_RECORDING : PEBS_COUNTING);
+	events += rig->count.left;
+	if (way == 0) {
+		run_on(rig, events);
+		read_counter(rig);
+		pebs_count_skip_missed(&rig->count, true);
+	} else if (way == 1) {
+		run_on(rig, events);
+		drain(test, rig, true, true);
+	} else {
+		record(rig, events);
+		pebs_count_add_lost(&rig->count, rig->waiting);
+		rig->waiting = 0;
+		drain(test, rig, false, false);
+	}
+}
+
+/* After a loss, the next sample stands for the events since the last period that was lost. */
+static void sample_after_a_loss_has_its_own_period(struct kunit *test)
+{
+	for (u64 seed = 0; seed < SEEDS; seed++) {
+		struct rnd_state random = seeded(seed);
+		u64 second = 1 + random_below(&random, 1000), beyond = random_below(&random, 5000);
+		struct rig rig = new_rig(1 + random_below(&random, 1000), PEBS_RECORDING);
+		u64 rest;
+
+		pebs_count_change_period(&rig.count, second);
+		lose_samples(test, &rig, seed % 3, beyond);
+		pebs_count_change_period(&rig.count, 1 + random_below(&random, 1000));
+		start(&rig, PEBS_RECORDING);
+		rest = -rig.value;
+		record(&rig, rest);
+		drain(test, &rig, false, false);
+		KUNIT_ASSERT_EQ_MSG(test, rig.sampled, beyond % second + rest, "seed %llu", seed);
+	}
+}
+
 static void late_sample_can_stand_for_the_missed_ones(struct kunit *test)
 {
 	struct rig rig = new_rig(100, PEBS_INTERRUPTING);
@@ -276,6 +316,7 @@ static void dropped_records_keep_the_pace(struct kunit *test)
 static struct kunit_case count_cases[] = {
 	KUNIT_CASE(records_add_up_to_the_count),
 	KUNIT_CASE(every_period_is_sampled_or_missed),
+	KUNIT_CASE(sample_after_a_loss_has_its_own_period),
 	KUNIT_CASE(late_sample_can_stand_for_the_missed_ones),
 	KUNIT_CASE(counter_that_ran_on_shows_its_missing_records),
 	KUNIT_CASE(record_that_is_on_its_way_is_not_missing),

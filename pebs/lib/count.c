@@ -55,6 +55,7 @@ static u64 skip_periods(struct pebs_count *count, unsigned int kept)
 	u64 periods = div64_u64(-count->left, count->period) + 1 - kept;
 
 	count->left += periods * count->period;
+	count->this_period = count->period;
 	return periods;
 }
 
@@ -66,11 +67,11 @@ static u64 skip_periods(struct pebs_count *count, unsigned int kept)
 u64 pebs_count_skip_missed(struct pebs_count *count, bool stretch)
 {
 	bool interrupting = count->mode == PEBS_INTERRUPTING;
-	u64 missed = skip_periods(count, interrupting);
+	u64 first = count->this_period, missed = skip_periods(count, interrupting);
 
 	if (!stretch || !interrupting)
 		return missed;
-	count->this_period += missed * count->period;
+	count->this_period = first + missed * count->period;
 	return 0;
 }
 
@@ -81,7 +82,10 @@ static u64 find_bare_reloads(struct pebs_count *count)
 
 	if (!count->zeroed && count->reload)
 		reloads = DIV64_U64_ROUND_UP(-count->uncounted, count->reload);
-	count->uncounted = reloads ? count->uncounted + reloads * count->reload : 0;
+	if (reloads)
+		pebs_count_add_lost(count, reloads);
+	else
+		count->uncounted = 0;
 	return reloads;
 }
 

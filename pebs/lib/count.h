@@ -118,6 +118,8 @@ static inline void pebs_count_add_overflow(struct pebs_count *count)
 static inline void pebs_count_add_lost(struct pebs_count *count, u64 records)
 {
 	count->uncounted += records * count->reload;
+	if (records)
+		count->this_period = count->period;
 }
 
 /* Returns the events that have been read since the last call, and a period for each record. */
