@@ -9,44 +9,40 @@ struct members {
 	unsigned int count;
 };
 
-static int refuse_too_large(void)
-{
-	return pebs_refuse(-EINVAL,
-			   "the group does not fit the counters and registers: split it, or match its ldlat values");
-}
+static const char too_large[] =
+	"the group does not fit the counters and registers: split it, or match its ldlat values";
 
-static int collect_event(struct members *members, struct perf_event *event, const struct pmu *pmu)
+static const char *collect_event(struct members *members, struct perf_event *event,
+				 const struct pmu *pmu)
 {
 	if (event->pmu->task_ctx_nr != perf_sw_context)
-		return pebs_refuse(-EINVAL,
-				   "a group cannot mix our events with another hardware PMU's: split it");
+		return "a group cannot mix our events with another hardware PMU's: split it";
 	if (event->pmu != pmu && event->pmu->event_init == pmu->event_init)
-		return pebs_refuse(-EINVAL,
-				   "a group cannot span two types of core: make one group for each");
+		return "a group cannot span two types of core: make one group for each";
 	/* A disabled member needs no counter. */
 	if (event->pmu != pmu ||
 	    (event != event->group_leader && event->state <= PERF_EVENT_STATE_OFF))
-		return 0;
+		return NULL;
 	if (members->count == ARRAY_SIZE(members->events) - 1)
-		return refuse_too_large();
+		return too_large;
 	members->events[members->count++] = event->pmu_private;
-	return 0;
+	return NULL;
 }
 
-/* Gathers our events in the group that @pe is joining, then @pe. */
-static int collect_events(struct members *members, struct pebs_event *pe)
+/* Gathers our events in the group that @pe is joining, then @pe. Returns NULL, or why not. */
+static const char *collect_events(struct members *members, struct pebs_event *pe)
 {
 	struct perf_event *leader = pe->event->group_leader, *sibling;
-	int err = 0;
+	const char *reason = NULL;
 
 	members->count = 0;
 	if (leader != pe->event) {
-		err = collect_event(members, leader, pe->event->pmu);
+		reason = collect_event(members, leader, pe->event->pmu);
 		for_each_sibling_event(sibling, leader)
-			err = err ?: collect_event(members, sibling, pe->event->pmu);
+			reason = reason ?: collect_event(members, sibling, pe->event->pmu);
 	}
 	members->events[members->count++] = pe;
-	return err;
+	return reason;
 }
 
 static bool has_own_aux(const struct members *members)
@@ -62,17 +58,18 @@ static bool has_own_aux(const struct members *members)
 	return false;
 }
 
-static int check_group(struct pebs_event *pe)
+/* Returns NULL, or why the group cannot run. */
+static const char *check_group(struct pebs_event *pe)
 {
 	u64 usable = to_pebs_pmu(pe->event->pmu)->counters;
 	struct pebs_schedule schedule = {};
 	struct members members;
-	int err = collect_events(&members, pe);
+	const char *reason = collect_events(&members, pe);
 	bool needs_aux = false;
 	unsigned int i;
 
-	if (err)
-		return err;
+	if (reason)
+		return reason;
 	/* Linux makes users put mem-loads-aux in the group, and some will. */
 	if (has_own_aux(&members))
 		pe->config.needs_aux = false;
@@ -81,28 +78,23 @@ static int check_group(struct pebs_event *pe)
 		const struct pebs_config *config = &members.events[i]->config;
 
 		if (!(config->needs.counters & usable))
-			return pebs_refuse(-EINVAL,
-					   "this kernel turns its counter off: use a newer one");
+			return "this kernel turns its counter off: use a newer one";
 		if (!pebs_place_on_trial(&schedule, config, usable))
-			return refuse_too_large();
+			return too_large;
 		needs_aux |= config->needs_aux;
 	}
 	if (needs_aux && !pebs_place_on_trial(&schedule, &pebs_mem_loads_aux, usable))
-		return refuse_too_large();
-	return 0;
+		return too_large;
+	return NULL;
 }
 
-/* Call this for an event that is being opened, while we hold the PMU. */
-int pebs_group_validate(struct pebs_event *pe)
+/* The core does not lock the group for a PMU in the software context. */
+static const char *check_locked_group(struct pebs_event *pe)
 {
 	struct perf_event *leader = pe->event->group_leader;
 	struct perf_event_context *context;
-	int err;
+	const char *reason;
 
-	if (leader == pe->event)
-		return check_group(pe);
-
-	/* The core does not lock the group for a PMU in the software context. */
 	rcu_read_lock();
 	for (;;) {
 		context = READ_ONCE(leader->ctx);
@@ -111,8 +103,18 @@ int pebs_group_validate(struct pebs_event *pe)
 			break;
 		raw_spin_unlock_irq(&context->lock);
 	}
-	err = check_group(pe);
+	reason = check_group(pe);
 	raw_spin_unlock_irq(&context->lock);
 	rcu_read_unlock();
-	return err;
+	return reason;
+}
+
+/* Call this for an event that is being opened, while we hold the PMU. */
+int pebs_group_validate(struct pebs_event *pe)
+{
+	bool leads = pe->event->group_leader == pe->event;
+	const char *reason = leads ? check_group(pe) : check_locked_group(pe);
+
+	/* The scheduler takes a context's lock, so printing under it could deadlock. */
+	return reason ? pebs_refuse(-EINVAL, "%s", reason) : 0;
 }
