@@ -59,13 +59,22 @@ static struct ring open_as_nobody(struct perf_event_attr *attr)
 	return ring_map(fd, attr, 4 * SZ_1M);
 }
 
+/* The C library keeps this random word in registers. One in 256 looks like a kernel address. */
+static u64 stack_canary(void)
+{
+	u64 canary;
+
+	asm("mov %%fs:0x28, %0" : "=r" (canary));
+	return canary;
+}
+
 /* Looks at every word. Error numbers and a chain's marks lie above the kernel. */
 static const u64 *find_kernel_address(const struct sample *sample)
 {
 	const u64 *word = (const void *)sample->header;
 
 	for (; (void *)word < (void *)sample->header + sample->header->size; word++)
-		if (*word >> 56 == 0xff && *word < (u64)-MAX_ERRNO)
+		if (*word >> 56 == 0xff && *word < (u64)-MAX_ERRNO && *word != stack_canary())
 			return word;
 	return NULL;
 }
